@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "paddock/zk/callback_gate.h"
+#include "paddock/zk/session.h"
+
+namespace paddock::zk {
+
+// Keeps a state machine alive on the session's loop. Once it is destroyed, no
+// callback that went through its gate is running or will run.
+class [[nodiscard]] Subscription {
+ public:
+  Subscription() = default;
+  // Runs `start` on the loop, and later drops its result there.
+  Subscription(std::shared_ptr<Session> session, CallbackGate gate,
+               absl::AnyInvocable<std::shared_ptr<void>()> start);
+
+ private:
+  std::shared_ptr<void> stop_on_release_;
+};
+
+// Wraps a user's callback for the loop: calling the result queues the callback
+// on the callback thread, behind `gate`. The session must outlive the result.
+template <typename... Arguments>
+std::function<void(Arguments...)> ToCallbackThread(
+    Session& session, const CallbackGate& gate,
+    std::function<void(Arguments...)> callback) {
+  if (!callback) return [](const Arguments&...) {};
+  return [&session, gate,
+          shared = std::make_shared<decltype(callback)>(std::move(callback))](
+             Arguments... arguments) {
+    session.callbacks().Post(gate.Guard(
+        [shared, ... arguments = std::forward<Arguments>(arguments)] {
+          (*shared)(arguments...);
+        }));
+  };
+}
+
+}  // namespace paddock::zk

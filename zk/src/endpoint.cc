@@ -1,0 +1,152 @@
+#include "paddock/zk/endpoint.h"
+
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace paddock::zk {
+namespace {
+
+using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
+
+absl::StatusOr<AddressList> LookUp(const Endpoint& endpoint, int socket_type) {
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = socket_type};
+  addrinfo* found = nullptr;
+  const int error =
+      getaddrinfo(endpoint.host.c_str(), absl::StrCat(endpoint.port).c_str(),
+                  &hints, &found);
+  if (error != 0) {
+    return absl::UnavailableError(absl::StrCat("cannot resolve ", endpoint.host,
+                                               ": ", gai_strerror(error)));
+  }
+  return AddressList(found, freeaddrinfo);
+}
+
+std::string NumericHost(const sockaddr* address, socklen_t length) {
+  std::array<char, NI_MAXHOST> host{};
+  getnameinfo(address, length, host.data(), host.size(), nullptr, 0,
+              NI_NUMERICHOST);
+  return host.data();
+}
+
+// Runs `attempt` on a socket for each address until one returns 0.
+absl::Status TryEachAddress(
+    const Endpoint& endpoint, int socket_type,
+    absl::FunctionRef<int(int, const addrinfo&)> attempt) {
+  const absl::StatusOr<AddressList> addresses = LookUp(endpoint, socket_type);
+  if (!addresses.ok()) return addresses.status();
+  int error = 0;
+  for (const addrinfo* at = addresses->get(); at != nullptr; at = at->ai_next) {
+    const int fd = socket(at->ai_family, socket_type | SOCK_CLOEXEC, 0);
+    error = fd >= 0 && attempt(fd, *at) == 0 ? 0 : errno;
+    if (fd >= 0) close(fd);
+    if (error == 0) return absl::OkStatus();
+  }
+  // A connect that runs into its send timeout reports "in progress".
+  if (error == EINPROGRESS) error = ETIMEDOUT;
+  return absl::UnavailableError(
+      absl::AsciiStrToLower(std::generic_category().message(error)));
+}
+
+}  // namespace
+
+std::string Endpoint::ToString() const {
+  return absl::StrContains(host, ':') ? absl::StrCat("[", host, "]:", port)
+                                      : absl::StrCat(host, ":", port);
+}
+
+bool Endpoint::IsNumeric() const {
+  in6_addr parsed{};
+  return inet_pton(AF_INET, host.c_str(), &parsed) == 1 ||
+         inet_pton(AF_INET6, host.c_str(), &parsed) == 1;
+}
+
+absl::StatusOr<Endpoint> ParseEndpoint(absl::string_view text,
+                                       std::optional<uint16_t> default_port) {
+  const auto invalid = [text](absl::string_view fault) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("bad address \"", absl::CHexEscape(text), "\": ", fault));
+  };
+  absl::string_view rest = text;
+  const bool bracketed = absl::ConsumePrefix(&rest, "[");
+  const absl::string_view host =
+      rest.substr(0, rest.find(bracketed ? ']' : ':'));
+  rest.remove_prefix(host.size());
+  const bool plain = std::ranges::all_of(host, [](char c) {
+    return absl::ascii_isalnum(static_cast<unsigned char>(c)) ||
+           absl::StrContains(".-_:", c);
+  });
+  if (host.empty() || !plain ||
+      (bracketed && !absl::ConsumePrefix(&rest, "]"))) {
+    return invalid("expected HOST:PORT, with an IPv6 host in brackets");
+  }
+  if (rest.empty() && default_port)
+    return Endpoint{std::string(host), *default_port};
+  uint32_t port = 0;
+  if (!absl::ConsumePrefix(&rest, ":") || !absl::SimpleAtoi(rest, &port) ||
+      port > UINT16_MAX) {
+    return invalid("expected HOST:PORT, with a port up to 65535");
+  }
+  return Endpoint{std::string(host), static_cast<uint16_t>(port)};
+}
+
+absl::StatusOr<std::vector<Endpoint>> Resolve(const Endpoint& endpoint) {
+  const absl::StatusOr<AddressList> addresses = LookUp(endpoint, SOCK_STREAM);
+  if (!addresses.ok()) return addresses.status();
+  std::vector<Endpoint> resolved;
+  for (const addrinfo* at = addresses->get(); at != nullptr; at = at->ai_next) {
+    resolved.push_back(
+        {NumericHost(at->ai_addr, at->ai_addrlen), endpoint.port});
+  }
+  std::ranges::stable_partition(resolved, [](const Endpoint& each) {
+    return !absl::StrContains(each.host, ':');
+  });
+  return resolved;
+}
+
+absl::Status ProbeConnect(const Endpoint& endpoint) {
+  return TryEachAddress(endpoint, SOCK_STREAM, [](int fd, const addrinfo& to) {
+    const timeval patience{.tv_sec = 0, .tv_usec = 250'000};
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    return connect(fd, to.ai_addr, to.ai_addrlen);
+  });
+}
+
+absl::Status ProbeListen(const Endpoint& endpoint) {
+  return TryEachAddress(endpoint, SOCK_STREAM, [](int fd, const addrinfo& on) {
+    const int yes = 1;
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    return bind(fd, on.ai_addr, on.ai_addrlen);
+  });
+}
+
+absl::StatusOr<std::string> LocalAddressTowards(const Endpoint& peer) {
+  sockaddr_storage storage{};
+  auto* local = reinterpret_cast<sockaddr*>(&storage);
+  socklen_t length = sizeof storage;
+  const absl::Status routed =
+      TryEachAddress(peer, SOCK_DGRAM, [&](int fd, const addrinfo& to) {
+        return connect(fd, to.ai_addr, to.ai_addrlen) == 0
+                   ? getsockname(fd, local, &length)
+                   : -1;
+      });
+  if (!routed.ok()) return routed;
+  return NumericHost(local, length);
+}
+
+}  // namespace paddock::zk

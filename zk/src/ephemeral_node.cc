@@ -1,0 +1,147 @@
+#include "paddock/zk/ephemeral_node.h"
+
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "paddock/zk/guaranteed_delete.h"
+#include "paddock/zk/latest.h"
+
+namespace paddock::zk {
+
+// Reads the node, makes one write that brings it closer to what is wanted, and
+// reads again. With one request at a time, none can overtake a removal.
+class EphemeralNode::Keeper : public std::enable_shared_from_this<Keeper> {
+ public:
+  using Outcome = std::shared_ptr<Latest<std::monostate>>;
+
+  Keeper(std::shared_ptr<Session> session, std::string path)
+      : session_(std::move(session)), path_(std::move(path)) {}
+
+  void SetData(std::string data) {
+    data_ = std::move(data);
+    Reconcile();
+  }
+
+  void Remove() {
+    if (!std::exchange(removed_, true)) Reconcile();
+  }
+
+  void Notify(const Outcome& outcome) {
+    std::erase_if(waiters_,
+                  [](const auto& waiter) { return waiter.expired(); });
+    waiters_.push_back(outcome);
+    if (!busy_) Settle(last_status_);
+  }
+
+ private:
+  void Reconcile() {
+    if (std::exchange(busy_, true)) return;
+    session_->loop().Cancel(backoff_);
+    session_->WhenConnected([this, self = shared_from_this()] {
+      if (removed_) {
+        watcher_ = nullptr;
+        return GuaranteedDelete(
+            session_, path_,
+            [self](const absl::Status& status) { self->Settle(status); });
+      }
+      watcher_ =
+          MakeSlot<WatchEvent>([this](WatchEvent /*event*/) { Reconcile(); });
+      session_->Get(path_, watcher_, [self](const absl::StatusOr<Node>& node) {
+        self->OnRead(node);
+      });
+    });
+  }
+
+  void OnRead(const absl::StatusOr<Node>& node) {
+    const auto written = [self = shared_from_this()](const auto& result) {
+      self->Continue(result.status());
+    };
+    if (removed_) {
+      Continue(absl::OkStatus());
+    } else if (absl::IsNotFound(node.status())) {
+      session_->Create({.path = path_,
+                        .data = data_,
+                        .lifetime = Lifetime::kEphemeral,
+                        .parents = Parents::kContainers},
+                       written);
+    } else if (!node.ok()) {
+      Continue(node.status());
+    } else if (node->stat.ephemeral_owner != session_->id()) {
+      // Our last session's node, which could vanish at any moment.
+      session_->Delete(path_, node->stat.version,
+                       [self = shared_from_this()](const absl::Status& status) {
+                         self->Continue(status);
+                       });
+    } else if (node->data != data_) {
+      session_->Set(path_, data_, kAnyVersion, written);
+    } else {
+      failures_ = 0;
+      Settle(absl::OkStatus());
+    }
+  }
+
+  void Continue(const absl::Status& status) {
+    const bool raced = absl::IsNotFound(status) ||
+                       absl::IsAlreadyExists(status) || absl::IsAborted(status);
+    if (status.ok() || raced || absl::IsUnavailable(status) || removed_) {
+      busy_ = false;
+      return Reconcile();
+    }
+    Settle(status);
+    if (absl::IsCancelled(status) || absl::IsInvalidArgument(status)) return;
+    backoff_ = session_->loop().PostAfter(
+        session_->options().retry.Delay(++failures_),
+        [self = shared_from_this()] { self->Reconcile(); });
+  }
+
+  void Settle(const absl::Status& status) {
+    busy_ = false;
+    last_status_ = status;
+    for (const auto& weak : std::exchange(waiters_, {})) {
+      if (const Outcome waiter = weak.lock()) {
+        status.ok() ? waiter->Update([](std::monostate) {})
+                    : waiter->Fail(status);
+      }
+    }
+  }
+
+  const std::shared_ptr<Session> session_;
+  const std::string path_;
+  std::string data_;
+  bool removed_ = false;
+  bool busy_ = false;
+  int failures_ = 0;
+  absl::Status last_status_;
+  Watcher watcher_;
+  EventLoop::TimerId backoff_;
+  std::vector<Outcome::weak_type> waiters_;
+};
+
+EphemeralNode::EphemeralNode(const Client& client, std::string path,
+                             std::string data)
+    : session_(client.session()),
+      keeper_(std::make_shared<Keeper>(session_, std::move(path))) {
+  SetData(std::move(data));
+}
+
+EphemeralNode::~EphemeralNode() { Remove(); }
+
+void EphemeralNode::SetData(std::string data) {
+  session_->loop().Post([keeper = keeper_, data = std::move(data)]() mutable {
+    keeper->SetData(std::move(data));
+  });
+}
+
+void EphemeralNode::Remove() {
+  session_->loop().Post([keeper = keeper_] { keeper->Remove(); });
+}
+
+absl::Status EphemeralNode::Await(absl::Duration timeout) {
+  const auto outcome = std::make_shared<Latest<std::monostate>>();
+  session_->loop().Post(
+      [keeper = keeper_, outcome] { keeper->Notify(outcome); });
+  return outcome->Get(timeout).status();
+}
+
+}  // namespace paddock::zk

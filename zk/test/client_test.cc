@@ -1,0 +1,178 @@
+#include "absl/strings/str_cat.h"
+#include "paddock/zk/path.h"
+#include "tests/harness/harness.h"
+
+namespace paddock::zk {
+namespace {
+
+using ClientTest = harness::ZooKeeperTest;
+
+TEST_F(ClientTest, CreatesReadsWritesListsAndDeletes) {
+  Client client = Connect();
+  const std::string bytes("a\0b", 3);
+  EXPECT_EQ(Must(client.Create({.path = "/a", .data = bytes})).path, "/a");
+  EXPECT_EQ(Must(client.Get("/a")).data, bytes);
+  EXPECT_EQ(Must(client.Set("/a", "", 0)).version, 1);
+  EXPECT_EQ(Must(client.Create({.path = "/a/", .sequential = true})).path,
+            "/a/0000000000");
+  EXPECT_THAT(Must(client.List("/a")), ElementsAre("0000000000"));
+
+  EXPECT_TRUE(Fails(client.Create({.path = "/a"}), Code::kAlreadyExists, "/a"));
+  EXPECT_TRUE(Fails(client.Set("/a", "late", 0), Code::kAborted));
+  EXPECT_TRUE(
+      Fails(client.Delete("/a"), Code::kFailedPrecondition, "children"));
+  EXPECT_TRUE(IsOk(client.Delete("/a/0000000000")));
+  EXPECT_TRUE(Fails(client.Get("/a/0000000000"), Code::kNotFound));
+}
+
+TEST_F(ClientTest, MakesParentsOnlyWhenAsked) {
+  Client client = Connect();
+  EXPECT_TRUE(Fails(client.Create({.path = "/a/b/c"}), Code::kNotFound));
+  EXPECT_TRUE(
+      IsOk(client.Create({.path = "/a/b/c", .parents = Parents::kPersistent})));
+  EXPECT_THAT(Children("/a/b"), ElementsAre("c"));
+}
+
+TEST_F(ClientTest, ChrootIsCreatedAndCannotBeLeft) {
+  ClientOptions nested = Direct();
+  nested.ensemble += "/x/y";
+  Client client = Connect(nested);
+  EXPECT_THAT(Children("/x"), ElementsAre("y"));
+  EXPECT_TRUE(Fails(client.Create({.path = "z"}), Code::kInvalidArgument));
+  EXPECT_TRUE(
+      Fails(client.CreateProtected({.path = "z"}), Code::kInvalidArgument));
+  EXPECT_TRUE(Fails(client.Create({.path = "/../z"}), Code::kInvalidArgument));
+  EXPECT_THAT(Children("/x"), ElementsAre("y"));
+}
+
+TEST_F(ClientTest, OversizedRequestIsRefusedAndTheLargestAllowedIsNot) {
+  Client client = Connect(Proxied());
+  const size_t room = kMaxRequestBytes - chroot_.size() - 2;
+  EXPECT_TRUE(
+      Fails(client.Create({.path = "/a", .data = std::string(room + 1, 'x')}),
+            Code::kInvalidArgument, "limit"));
+  EXPECT_TRUE(
+      IsOk(client.Create({.path = "/a", .data = std::string(room, 'x')})));
+  EXPECT_EQ(Must(client.Get("/a")).data.size(), room);
+}
+
+TEST_F(ClientTest, EphemeralPathsAreCappedSoThatTheSessionCanEnd) {
+  Client client = Connect();
+  const auto node = [](int i) {
+    return NewNode{.path = absl::StrCat("/", std::string(99'000, 'e'), i),
+                   .lifetime = Lifetime::kEphemeral};
+  };
+  for (int i = 0; i < 10; ++i) ASSERT_TRUE(IsOk(client.Create(node(i))));
+  EXPECT_TRUE(
+      Fails(client.Create(node(10)), Code::kResourceExhausted, "ephemeral"));
+  ASSERT_TRUE(IsOk(client.Delete(node(0).path)));
+  EXPECT_TRUE(IsOk(client.Create(node(10))));
+  client.Close();
+  EXPECT_TRUE(HasChildren("/", 0));
+}
+
+TEST_F(ClientTest, ReadIsResentAfterALostReply) {
+  Client client = Connect(Proxied());
+  Must(client.Create({.path = "/a", .data = "x"}));
+  proxy_.Arm({Drop::kReply, Opcode::kGetData});
+  EXPECT_EQ(Must(client.Get("/a")).data, "x");
+  EXPECT_EQ(proxy_.requests(Opcode::kGetData), 2);
+}
+
+TEST_F(ClientTest, RetriesAreBounded) {
+  ClientOptions options = Proxied();
+  options.retry.max_attempts = 1;
+  Client client = Connect(options);
+  proxy_.Arm({Drop::kReply, Opcode::kGetData});
+  EXPECT_TRUE(Fails(client.Get("/"), Code::kUnavailable));
+  EXPECT_EQ(proxy_.requests(Opcode::kGetData), 1);
+}
+
+TEST_F(ClientTest, ResentWriteDoesNotMistakeItselfForARival) {
+  Client client = Connect(Proxied());
+  Must(client.Create({.path = "/a"}));
+  proxy_.Arm({Drop::kReply, Opcode::kSetData});
+  EXPECT_TRUE(Fails(client.Set("/a", "x", 0), Code::kDeadlineExceeded,
+                    "reply was lost"));
+  proxy_.Arm({Drop::kReply, Opcode::kDelete});
+  EXPECT_TRUE(IsOk(client.Delete("/a")));
+  EXPECT_EQ(proxy_.faults_fired(), 2);
+}
+
+TEST_F(ClientTest, PlainSequentialCreateIsNeverResent) {
+  Client client = Connect(Proxied());
+  proxy_.Arm({Drop::kReply, Opcode::kCreate});
+  EXPECT_TRUE(Fails(client.Create({.path = "/n", .sequential = true}),
+                    Code::kUnavailable));
+  EXPECT_EQ(Children("/").size(), 1U);
+}
+
+TEST_F(ClientTest, ProtectedCreateMakesOneNodeWhicheverMessageIsLost) {
+  Client client = Connect(Proxied());
+  for (const Drop drop : {Drop::kRequest, Drop::kReply}) {
+    proxy_.Arm({drop, Opcode::kCreate});
+    const Created created = Must(client.CreateProtected(
+        {.path = "/n", .lifetime = Lifetime::kEphemeral, .sequential = true}));
+    EXPECT_THAT(Children("/"), ElementsAre(NameOf(created.path)));
+    EXPECT_EQ(created.stat, Must(client.Get(created.path)).stat);
+    ASSERT_TRUE(IsOk(client.Delete(created.path)));
+  }
+  EXPECT_EQ(proxy_.faults_fired(), 2);
+}
+
+TEST_F(ClientTest, ProtectedCreateThatTimesOutRemovesItsNode) {
+  Client client = Connect(Proxied());
+  proxy_.Arm(
+      {.drop = Drop::kReply, .opcode = Opcode::kCreate, .then_refuse = true});
+  EXPECT_TRUE(
+      Fails(client.CreateProtected({.path = "/n"}, absl::Milliseconds(200)),
+            Code::kDeadlineExceeded));
+  ASSERT_TRUE(HasChildren("/", 1));
+  ASSERT_TRUE(Eventually([&] { return proxy_.faults_fired() == 1; }));
+  proxy_.Reconnect();
+  EXPECT_TRUE(HasChildren("/", 0));
+}
+
+TEST_F(ClientTest, GuaranteedDeleteOutlastsAnOutage) {
+  Log<absl::Status> done;
+  Client client = Connect(Proxied());
+  Must(client.Create({.path = "/a"}));
+  proxy_.Arm(
+      {.drop = Drop::kRequest, .opcode = Opcode::kDelete, .then_refuse = true});
+  client.DeleteGuaranteed("/a", done.Sink());
+  ASSERT_TRUE(Eventually([&] { return client.state() == State::kSuspended; }));
+  EXPECT_THAT(Children("/"), ElementsAre("a"));
+  proxy_.Reconnect();
+  EXPECT_TRUE(IsOk(done.Take()));
+  EXPECT_THAT(Children("/"), IsEmpty());
+}
+
+TEST_F(ClientTest, CloseCompletesEveryRequestExactlyOnce) {
+  Log<absl::StatusOr<Node>> replies;
+  Client client = Connect(Proxied());
+  proxy_.Cut();
+  for (int i = 0; i < 100; ++i) client.GetAsync("/", kPatience, replies.Sink());
+  client.Close();
+  ASSERT_EQ(replies.size(), 100U);
+  for (const auto& reply : replies.Copy())
+    EXPECT_TRUE(Fails(reply, Code::kCancelled));
+  EXPECT_TRUE(Fails(client.Get("/"), Code::kCancelled, "closed"));
+}
+
+TEST_F(ClientTest, CallbackMayBlockOnTheClientAndDestroyIt) {
+  Log<std::string> data;
+  auto client = std::make_unique<Client>(Connect());
+  Client& same = *client;
+  same.CreateAsync({.path = "/a", .data = "x"}, kPatience,
+                   [&data, client = std::move(client)](
+                       const absl::StatusOr<Created>& created) mutable {
+                     const std::string read =
+                         Must(client->Get(created->path)).data;
+                     client = nullptr;
+                     data.Add(read);
+                   });
+  EXPECT_EQ(data.Take(), "x");
+}
+
+}  // namespace
+}  // namespace paddock::zk
