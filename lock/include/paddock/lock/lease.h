@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/functional/any_invocable.h"
+#include "absl/status/status.h"
+
+namespace paddock::lock {
+
+// Rises with every grant of one lock, for the life of ZooKeeper's data. A store
+// that refuses a token lower than one it has seen is safe from a holder that
+// stalled.
+struct FencingToken {
+  int64_t czxid = 0;  // Of the lock node.
+  int64_t grant = 0;  // Counts the grants on that node, from 0.
+
+  std::string ToString() const;  // "czxid.grant"
+  auto operator<=>(const FencingToken&) const = default;
+};
+
+class Grant;
+
+// The right to work under a lock, until it is released or lost. It is lost when
+// the session can no longer be trusted or its node is deleted, and never comes
+// back. Any thread may use or release it.
+//
+// Its callbacks run on the client's alarm thread. Each is called at most once,
+// and at once if the event has already happened. Release() drops those not yet
+// due, but does not wait for one that is.
+class [[nodiscard]] Lease {
+ public:
+  explicit Lease(std::shared_ptr<Grant> grant);
+  Lease(Lease&&) noexcept = default;
+  Lease& operator=(Lease&& other) noexcept;
+  ~Lease() { Release(); }
+
+  // Consults the clock, so it is right even straight after a freeze. No I/O.
+  bool held() const;
+  FencingToken token() const { return token_; }
+  void OnLoss(absl::AnyInvocable<void(absl::Status why)> callback);
+
+  // Whether somebody else is known to wait for the lock.
+  bool wanted() const;
+  // Looks out for such a waiter.
+  void OnWanted(absl::AnyInvocable<void()> callback);
+
+  // Does not wait for ZooKeeper. Does nothing the second time.
+  void Release();
+
+ private:
+  std::shared_ptr<Grant> grant_;
+  FencingToken token_;
+};
+
+}  // namespace paddock::lock

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <random>
+
+#include "absl/strings/str_format.h"
+#include "lock/src/queue_order.h"
+#include "lock/src/turn_rule.h"
+#include "tests/harness/harness.h"
+
+namespace paddock::lock {
+namespace {
+
+TEST(QueueOrder, ReadsPaddockCuratorAndKazooNames) {
+  EXPECT_EQ(
+      SequenceOf("_c_01a2d793-7f51-78eb-b425-832da992329d-lock-0000000042"),
+      42);
+  EXPECT_EQ(SequenceOf("9f8e7d6c5b4a__lock__0000000007"), 7);
+  EXPECT_EQ(SequenceOf("lock-2147483646"), 2147483646);
+}
+
+TEST(QueueOrder, IgnoresOtherChildren) {
+  for (const char* name : {"", "42", "0000000042", "lock-", "lock-42",
+                           "order-0000000042", "nested"}) {
+    EXPECT_EQ(SequenceOf(name), std::nullopt) << name;
+  }
+}
+
+TEST(QueueOrder, NumbersPastTheCounterComeLastAndBlockEachOther) {
+  EXPECT_EQ(SequenceOf("lock--2147483648"), kSequenceLimit);
+  EXPECT_EQ(SequenceOf("lock--000000001"), kSequenceLimit);
+  const std::vector<std::string> twins = {"a-lock-2147483647",
+                                          "b-lock-2147483647"};
+  for (const std::string& own : twins)
+    EXPECT_NE(FindPlace(twins, own).blocker, "");
+}
+
+TEST(QueueOrder, OneNodeLeadsAndEachOtherWatchesItsOwnPredecessor) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<std::string> queue(1 + (random() % 12));
+    uint64_t sequence = 0;
+    for (std::string& name : queue) {
+      name = absl::StrFormat("_c_%x-%s%010d", random(),
+                             random() % 2 == 0 ? "lock-" : "__lock__",
+                             sequence += 1 + random() % 1000);
+    }
+    std::vector<std::string> listing = queue;
+    listing.emplace_back("a-nested-lock");
+    std::ranges::shuffle(listing, random);
+    for (size_t i = 0; i < queue.size(); ++i) {
+      const Place place = FindPlace(listing, queue[i]);
+      EXPECT_TRUE(place.present);
+      EXPECT_EQ(place.blocker, i == 0 ? "" : queue[i - 1]);
+      EXPECT_EQ(place.followed, i + 1 < queue.size());
+    }
+    EXPECT_FALSE(FindPlace(listing, "gone-lock-0000000000").present);
+  }
+}
+
+TEST(TurnRule, HandsOverUntilTheTurnIsUpAndSomebodyWaits) {
+  const MutexOptions options{.turn = absl::Milliseconds(10)};
+  const auto move = [&](bool followed, int millis) {
+    return DecideNextMove(options, {.used = true,
+                                    .local_waiters = true,
+                                    .followed = followed,
+                                    .age = absl::Milliseconds(millis)});
+  };
+  EXPECT_EQ(move(false, 1000), NextMove::kHandOver);
+  EXPECT_EQ(move(true, 9), NextMove::kHandOver);
+  EXPECT_EQ(move(true, 10), NextMove::kLeave);
+}
+
+TEST(TurnRule, EveryNodeServesOneGrantAndIsKeptOnlyIfUnwanted) {
+  const MutexOptions textbook{.hand_over = false, .turn = absl::ZeroDuration()};
+  EXPECT_EQ(DecideNextMove(textbook, {.local_waiters = true, .followed = true}),
+            NextMove::kHandOver);
+  EXPECT_EQ(DecideNextMove(textbook, {.used = true, .local_waiters = true}),
+            NextMove::kLeave);
+  EXPECT_EQ(DecideNextMove({}, {.used = true}), NextMove::kLeave);
+  EXPECT_EQ(DecideNextMove({.retain = true}, {.used = true}),
+            NextMove::kRetain);
+  EXPECT_EQ(DecideNextMove({.retain = true}, {.used = true, .followed = true}),
+            NextMove::kLeave);
+}
+
+}  // namespace
+}  // namespace paddock::lock
