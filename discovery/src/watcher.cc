@@ -1,0 +1,153 @@
+#include "paddock/discovery/watcher.h"
+
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "paddock/zk/children_follower.h"
+#include "paddock/zk/latest.h"
+
+namespace paddock::discovery {
+
+// Turns changed nodes into a list of instances. Runs on the loop.
+class Watcher::Roster {
+ public:
+  using Update = absl::StatusOr<Membership>;
+
+  Roster(std::shared_ptr<zk::Session> session, std::string service)
+      : session_(std::move(session)), service_(std::move(service)) {}
+
+  const zk::Latest<Membership>& latest() const { return latest_; }
+
+  void Start() {
+    const absl::StatusOr<std::string> path = ServicePath(service_);
+    if (!path.ok()) return OnChanges(path.status());
+    on_state_ =
+        zk::MakeSlot<zk::State>([this](zk::State state) { OnState(state); });
+    session_->OnStateChange(on_state_);
+    follower_.emplace(session_, *path,
+                      [this](const auto& changes) { OnChanges(changes); });
+  }
+
+  void Stop() {
+    session_->loop().Cancel(grace_timer_);
+    on_state_ = nullptr;
+    follower_.reset();
+  }
+
+  void Connect(const zk::Slot<Update>& slot) {
+    updates_.Connect(slot);
+    const Update now = latest_.Get(absl::ZeroDuration());
+    if (!absl::IsDeadlineExceeded(now.status())) (*slot)(now);
+  }
+
+ private:
+  void OnState(zk::State state) {
+    if (state == zk::State::kExpired && synced_) {
+      in_grace_ = true;
+      grace_running_ = false;
+      seen_in_this_session_.clear();
+      session_->loop().Cancel(grace_timer_);
+    } else if (state == zk::State::kConnected && in_grace_ &&
+               !std::exchange(grace_running_, true)) {
+      // A server needs up to one timeout more than we did to give up its old
+      // session, and the same again allows for a longer timeout than ours.
+      grace_timer_ = session_->loop().PostAfter(2 * session_->timeout(),
+                                                [this] { EndGrace(); });
+    }
+  }
+
+  void EndGrace() {
+    in_grace_ = false;
+    if (missing_.empty()) return;
+    for (const std::string& id : std::exchange(missing_, {}))
+      instances_.erase(id);
+    Publish();
+  }
+
+  void OnChanges(const absl::StatusOr<zk::ChildChanges>& changes) {
+    if (!changes.ok()) {
+      if (synced_) return;
+      latest_.Fail(changes.status());
+      return updates_.Emit(changes.status());
+    }
+    for (const auto& [id, node] : *changes) Apply(id, node);
+    synced_ = true;
+    Publish();
+  }
+
+  void Apply(const std::string& id, const std::optional<zk::Node>& node) {
+    skipped_.erase(id);
+    if (!node && in_grace_ && !seen_in_this_session_.contains(id)) {
+      missing_.insert(id);
+      return;
+    }
+    missing_.erase(id);
+    instances_.erase(id);
+    if (!node) return;
+    absl::StatusOr<Instance> instance = DecodeRecord(node->data);
+    if (!instance.ok()) {
+      skipped_[id] = instance.status();
+      return;
+    }
+    // The node's place in the tree counts, whatever the record says.
+    instance->service = service_;
+    instance->id = id;
+    instance->seniority = node->stat.czxid;
+    if (in_grace_) seen_in_this_session_.insert(id);
+    instances_[id] = std::make_shared<const Instance>(*std::move(instance));
+  }
+
+  void Publish() {
+    Membership membership{.skipped = skipped_};
+    membership.instances.reserve(instances_.size());
+    for (const auto& [id, instance] : instances_)
+      membership.instances.push_back(instance);
+    latest_.Update([&membership](Membership& value) { value = membership; });
+    updates_.Emit(std::move(membership));
+  }
+
+  const std::shared_ptr<zk::Session> session_;
+  const std::string service_;
+  zk::Latest<Membership> latest_;
+  zk::Signal<Update> updates_;
+  zk::Slot<zk::State> on_state_;
+  std::optional<zk::ChildrenFollower> follower_;
+  std::map<std::string, std::shared_ptr<const Instance>> instances_;
+  std::map<std::string, absl::Status> skipped_;
+  bool synced_ = false;
+
+  // From an expiry until servers have had time to come back, an instance that
+  // the new session has not seen is only noted as missing.
+  bool in_grace_ = false;
+  bool grace_running_ = false;
+  zk::EventLoop::TimerId grace_timer_;
+  std::set<std::string> missing_;
+  std::set<std::string> seen_in_this_session_;
+};
+
+Watcher::Watcher(const zk::Client& client, const std::string& service)
+    : session_(client.session()),
+      roster_(std::make_shared<Roster>(session_, service)),
+      following_(session_, {}, [roster = roster_] {
+        roster->Start();
+        return std::shared_ptr<void>(
+            nullptr, [roster](void* /*unused*/) { roster->Stop(); });
+      }) {}
+
+absl::StatusOr<Membership> Watcher::Get(absl::Duration timeout) const {
+  return roster_->latest().Get(timeout);
+}
+
+zk::Subscription Watcher::Subscribe(Listener listener) {
+  const zk::CallbackGate gate;
+  return {session_, gate,
+          [roster = roster_,
+           slot = zk::MakeSlot<Roster::Update>(
+               zk::ToCallbackThread(*session_, gate, std::move(listener)))] {
+            roster->Connect(slot);
+            return slot;
+          }};
+}
+
+}  // namespace paddock::discovery
