@@ -1,0 +1,3 @@
+add_subdirectory(runtime)
+add_subdirectory(greeter)
+add_subdirectory(inventory)

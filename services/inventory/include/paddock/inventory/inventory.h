@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "paddock/inventory/store.h"
+#include "paddock/zk/client.h"
+
+namespace paddock::inventory {
+
+enum class LockMode : uint8_t {
+  kBatched,      // A stripe's lock is kept until another replica asks for it.
+  kPerPurchase,  // The textbook way: a new ZooKeeper lock for every change.
+};
+
+struct InventoryOptions {
+  LockMode lock_mode = LockMode::kBatched;
+  // Changes that may wait at once. Any more are refused.
+  int max_queue = 2048;
+};
+
+struct Stats {
+  int64_t changes = 0;
+  int64_t batches = 0;
+  int64_t lock_acquisitions = 0;
+  absl::Duration lock_wait;
+  int64_t fence_refusals = 0;
+  int64_t queued = 0;
+};
+
+// Gets the change as it was normalised. An error that is not an outcome was not
+// stored: INVALID_ARGUMENT, RESOURCE_EXHAUSTED, or UNAVAILABLE and
+// DEADLINE_EXCEEDED, after which the same id should be sent again.
+using Respond = absl::AnyInvocable<void(const Change&, absl::StatusOr<Answer>)>;
+
+class Job;
+class StripeLocks;
+
+// One replica's purchase path: lock the stripes, check the fences, decide all
+// that is queued, commit once, reply. Thread-safe.
+class Inventory {
+ public:
+  // `store` must outlive this.
+  Inventory(const zk::Client& zk, Store& store, InventoryOptions options = {});
+  ~Inventory();
+
+  // `respond` is called exactly once, perhaps inside this call, and must not
+  // block. A change that is still queued at its deadline is dropped.
+  void Submit(Change change, zk::Instant deadline, Respond respond);
+
+  // Finishes the commit in flight, fails all else, and gives up the locks.
+  void Stop();
+
+  Stats stats() const;
+
+ private:
+  using Batch = std::vector<std::unique_ptr<Job>>;
+
+  void Sift(Batch& batch);
+  void Commit(Batch batch);
+
+  Store& store_;
+  const InventoryOptions options_;
+  std::atomic<int64_t> queued_ = 0;
+  std::atomic<int64_t> changes_ = 0;
+  std::atomic<int64_t> batches_ = 0;
+  std::atomic<int64_t> fence_refusals_ = 0;
+  const std::unique_ptr<StripeLocks> locks_;
+  std::once_flag stopped_;
+  std::thread committer_;
+};
+
+}  // namespace paddock::inventory

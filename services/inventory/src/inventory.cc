@@ -1,0 +1,200 @@
+// The purchase path. The lock keeps other replicas away, so that counts can be
+// cached; the fence proves in each transaction that it really did.
+
+#include "paddock/inventory/inventory.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "services/inventory/src/decide.h"
+#include "services/inventory/src/stripe_locks.h"
+
+namespace paddock::inventory {
+namespace {
+
+constexpr size_t kMaxCachedPerStripe = 2048;
+constexpr int kMaxConflicts = 8;
+
+using Tenures = std::map<int, std::shared_ptr<Tenure>>;  // By stripe.
+
+// What a batch knows before its transaction, and what it has to read there.
+struct Plan {
+  std::vector<const Change*> changes;
+  Tenures tenures;
+  CountsBySku counts;
+  Reads reads;
+};
+
+Plan PlanFor(const std::vector<std::unique_ptr<Job>>& batch) {
+  Plan plan;
+  absl::flat_hash_set<absl::string_view> skus;
+  for (const auto& job : batch) {
+    const Change& change = job->change();
+    plan.changes.push_back(&change);
+    for (const auto& tenure : job->tenures)
+      plan.tenures.try_emplace(tenure->stripe, tenure);
+    for (const Item& item : change.items) skus.insert(item.sku);
+    if (!change.request_id.empty())
+      plan.reads.request_ids.emplace_back(change.request_id);
+  }
+  for (const auto& [stripe, tenure] : plan.tenures)
+    plan.reads.fences.push_back({stripe, !tenure->fence});
+  for (const absl::string_view sku : skus) {
+    const auto& cache = plan.tenures.at(StripeOf(sku))->cache;
+    if (const auto cached = cache.find(sku); cached != cache.end()) {
+      plan.counts.emplace(sku, cached->second);
+    } else {
+      plan.reads.skus.push_back(sku);
+    }
+  }
+  return plan;
+}
+
+// The tenures whose fence another replica has raised since they raised it.
+std::vector<Tenure*> FencedOut(const Tenures& tenures,
+                               const std::vector<int64_t>& fences) {
+  std::vector<Tenure*> stale;
+  auto fence = fences.begin();
+  for (const auto& [stripe, tenure] : tenures) {
+    if (tenure->fence && *tenure->fence != *fence)
+      stale.push_back(tenure.get());
+    ++fence;
+  }
+  return stale;
+}
+
+void Remember(Plan& plan, const std::vector<int64_t>& fences,
+              const Writes& writes) {
+  auto fence = fences.begin();
+  for (const auto& [stripe, tenure] : plan.tenures) tenure->fence = *fence++;
+  for (const auto& [sku, counts] : writes.counts) plan.counts[sku] = counts;
+  for (const auto& [sku, counts] : plan.counts) {
+    auto& cache = plan.tenures.at(StripeOf(sku))->cache;
+    if (cache.size() >= kMaxCachedPerStripe) cache.clear();
+    cache[sku] = counts;
+  }
+}
+
+}  // namespace
+
+Inventory::Inventory(const zk::Client& zk, Store& store,
+                     InventoryOptions options)
+    : store_(store),
+      options_(options),
+      locks_(std::make_unique<StripeLocks>(zk, options.lock_mode)),
+      committer_([this] {
+        // The next batch gathers while this one syncs; a lone job waits for no
+        // timer.
+        for (Batch batch; !(batch = locks_->NextBatch()).empty();) {
+          Sift(batch);
+          if (!batch.empty()) Commit(std::move(batch));
+        }
+      }) {}
+
+Inventory::~Inventory() { Stop(); }
+
+void Inventory::Submit(Change change, zk::Instant deadline, Respond respond) {
+  if (absl::Status valid = Normalize(change); !valid.ok())
+    return respond(change, std::move(valid));
+  if (++queued_ > options_.max_queue) {
+    --queued_;
+    return respond(change, absl::ResourceExhaustedError(absl::StrCat(
+                               "this replica has ", options_.max_queue,
+                               " changes queued; try again shortly")));
+  }
+  locks_->Admit(std::make_unique<Job>(std::move(change), deadline,
+                                      std::move(respond), queued_));
+}
+
+// Takes out the jobs that nobody waits for, and those that have lost a lock.
+// What is left has one tenure for each stripe, as a lease ends before the next.
+void Inventory::Sift(Batch& batch) {
+  const zk::Instant now = zk::Now();
+  absl::flat_hash_map<std::shared_ptr<Tenure>, bool> held;
+  const auto is_held = [&](const std::shared_ptr<Tenure>& tenure) {
+    const auto [entry, is_new] = held.try_emplace(tenure, true);
+    if (is_new && !tenure->lease.held()) {
+      entry->second = false;
+      locks_->Close(tenure.get());
+    }
+    return entry->second;
+  };
+  for (std::unique_ptr<Job>& job : batch) {
+    if (job->deadline() <= now) {
+      std::exchange(job, nullptr)
+          ->Finish(
+              absl::DeadlineExceededError("the deadline passed in the queue"));
+    } else if (!std::ranges::all_of(job->tenures, is_held)) {
+      locks_->Admit(std::move(job));
+    }
+  }
+  std::erase(batch, nullptr);
+}
+
+void Inventory::Commit(Batch batch) {
+  Plan plan = PlanFor(batch);
+  std::vector<int64_t> fences;
+  std::vector<Tenure*> fenced_out;
+  Decision decision;
+  absl::Status status =
+      store_.Transact(plan.reads, [&](Found found) -> const Writes* {
+        fences = std::move(found.fences);
+        fenced_out = FencedOut(plan.tenures, fences);
+        if (!fenced_out.empty()) return nullptr;
+        plan.counts.merge(found.counts);
+        decision = Decide(plan.changes, plan.counts, found.outcomes);
+        return &decision.writes;
+      });
+  if (!fenced_out.empty()) {
+    ++fence_refusals_;
+    status = absl::AbortedError("another replica raised the fence");
+    for (Tenure* tenure : fenced_out) {
+      locks_->Close(tenure);
+      tenure->lease.Release();
+    }
+  }
+
+  if (status.ok()) {
+    Remember(plan, fences, decision.writes);
+    ++batches_;
+    changes_ += std::ssize(batch);
+  } else {
+    // The commit may have happened after all.
+    for (const auto& [stripe, tenure] : plan.tenures) tenure->cache.clear();
+  }
+  // A lock that is wanted moves on while the replies go out.
+  plan.tenures.clear();
+  for (const auto& job : batch) job->tenures.clear();
+
+  for (size_t i = 0; i < batch.size(); ++i) {
+    if (status.ok()) {
+      batch[i]->Finish(std::move(decision.answers[i]));
+    } else if (absl::IsAborted(status) &&
+               ++batch[i]->conflicts < kMaxConflicts) {
+      locks_->Admit(std::move(batch[i]));
+    } else {
+      batch[i]->Finish(absl::UnavailableError(status.message()));
+    }
+  }
+}
+
+void Inventory::Stop() {
+  std::call_once(stopped_, [this] {
+    locks_->Stop();
+    committer_.join();
+  });
+}
+
+Stats Inventory::stats() const {
+  Stats stats{.changes = changes_,
+              .batches = batches_,
+              .fence_refusals = fence_refusals_,
+              .queued = queued_};
+  locks_->FillIn(stats);
+  return stats;
+}
+
+}  // namespace paddock::inventory

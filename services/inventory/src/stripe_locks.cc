@@ -1,0 +1,135 @@
+#include "services/inventory/src/stripe_locks.h"
+
+#include <iterator>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace paddock::inventory {
+namespace {
+
+constexpr absl::string_view kLockDirectory = "/paddock/inventory/stripes/";
+constexpr size_t kMaxBatch = 1024;
+// Outlasts a holder that died, and another queued behind it.
+constexpr int kSessionTimeoutsToWait = 3;
+
+absl::Status Stopping() {
+  return absl::UnavailableError("this replica is stopping");
+}
+
+}  // namespace
+
+StripeLocks::StripeLocks(const zk::Client& zk, LockMode mode)
+    : session_(zk.session()), mode_(mode), stripes_(kStripeCount) {
+  for (int index = 0; index < kStripeCount; ++index) {
+    // A tenure is already a whole turn, so the mutex adds none of its own.
+    stripes_[index].mutex = std::make_unique<lock::Mutex>(
+        zk, absl::StrCat(kLockDirectory, index),
+        lock::MutexOptions{.hand_over = false, .keep_directory = true});
+  }
+}
+
+void StripeLocks::Admit(std::unique_ptr<Job> job) {
+  job->tenures.clear();
+  std::unique_lock lock(mutex_);
+  if (!stopped_) return Advance(std::move(job));
+  lock.unlock();
+  job->Finish(Stopping());
+}
+
+void StripeLocks::Advance(std::unique_ptr<Job> job) {
+  while (const std::optional<int> index = job->NextStripe()) {
+    Stripe& stripe = stripes_[*index];
+    if (!stripe.open) {
+      stripe.waiting.push_back(std::move(job));
+      return Acquire(*index);
+    }
+    job->tenures.push_back(stripe.open);
+  }
+  ready_.push_back(std::move(job));
+  if (ready_.size() == 1) has_ready_.notify_one();
+}
+
+void StripeLocks::Acquire(int index) {
+  if (std::exchange(stripes_[index].acquiring, true)) return;
+  stripes_[index].mutex->AcquireAsync(
+      kSessionTimeoutsToWait * session_->timeout(),
+      gate_.Guard(
+          [this, index, asked = zk::Now()](absl::StatusOr<lock::Lease> lease) {
+            OnAcquired(index, zk::Since(asked), std::move(lease));
+          }));
+}
+
+void StripeLocks::OnAcquired(int index, absl::Duration waited,
+                             absl::StatusOr<lock::Lease> lease) {
+  std::unique_lock lock(mutex_);
+  Stripe& stripe = stripes_[index];
+  stripe.acquiring = false;
+  lock_wait_ += waited;
+  if (!lease.ok()) {
+    const auto failed = std::exchange(stripe.waiting, {});
+    lock.unlock();
+    for (const auto& job : failed)
+      job->Finish(absl::UnavailableError(lease.status().message()));
+    return;
+  }
+  ++acquisitions_;
+  const std::shared_ptr<Tenure> tenure(new Tenure{index, *std::move(lease)});
+  if (mode_ == LockMode::kBatched && !tenure->lease.wanted()) {
+    stripe.open = tenure;
+    const auto close = gate_.Guard(
+        [this, weak = std::weak_ptr(tenure)](const auto&... /*why*/) {
+          if (const auto alive = weak.lock()) Close(alive.get());
+        });
+    tenure->lease.OnWanted(close);
+    tenure->lease.OnLoss(close);
+  }
+  do {
+    std::unique_ptr<Job> job = std::move(stripe.waiting.front());
+    stripe.waiting.pop_front();
+    job->tenures.push_back(tenure);
+    Advance(std::move(job));
+  } while (mode_ == LockMode::kBatched && !stripe.waiting.empty());
+  if (!stripe.waiting.empty()) Acquire(index);
+}
+
+StripeLocks::Batch StripeLocks::NextBatch() {
+  std::unique_lock lock(mutex_);
+  has_ready_.wait(lock, [this] { return stopped_ || !ready_.empty(); });
+  const auto end = ready_.begin() + static_cast<std::ptrdiff_t>(
+                                        std::min(ready_.size(), kMaxBatch));
+  Batch batch(std::make_move_iterator(ready_.begin()),
+              std::make_move_iterator(end));
+  ready_.erase(ready_.begin(), end);
+  return batch;
+}
+
+void StripeLocks::Close(const Tenure* tenure) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Tenure>& open = stripes_[tenure->stripe].open;
+  if (open.get() == tenure) open = nullptr;
+}
+
+void StripeLocks::Stop() {
+  gate_.Close();
+  std::deque<std::unique_ptr<Job>> failed;
+  {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+    failed.swap(ready_);
+    for (Stripe& stripe : stripes_) {
+      std::ranges::move(stripe.waiting, std::back_inserter(failed));
+      stripe = {};
+    }
+  }
+  has_ready_.notify_all();
+  for (const auto& job : failed) job->Finish(Stopping());
+}
+
+void StripeLocks::FillIn(Stats& stats) const {
+  const std::lock_guard lock(mutex_);
+  stats.lock_acquisitions = acquisitions_;
+  stats.lock_wait = lock_wait_;
+}
+
+}  // namespace paddock::inventory

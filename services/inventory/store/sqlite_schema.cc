@@ -1,0 +1,103 @@
+#include "services/inventory/store/sqlite_schema.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "paddock/zk/unique_id.h"
+#include "services/inventory/store/settings.h"
+
+namespace paddock::inventory {
+namespace {
+
+constexpr int64_t kApplicationId = 0x5044434b;  // "PDCK"
+
+// Entry N takes a database from version N to N + 1. Never edit one: add the
+// next. STRICT makes SQLite refuse the float that an overflow would give.
+constexpr std::array kMigrations = {R"sql(
+  CREATE TABLE settings (
+    database_id TEXT NOT NULL,
+    stripe_count INTEGER NOT NULL,
+    stripe_hash TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE fences (
+    stripe INTEGER PRIMARY KEY,
+    fence INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE stock (
+    sku TEXT PRIMARY KEY,
+    available INTEGER NOT NULL CHECK (available >= 0),
+    reserved INTEGER NOT NULL CHECK (reserved >= 0),
+    sold INTEGER NOT NULL CHECK (sold >= 0),
+    received INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE ledger (
+    entry INTEGER PRIMARY KEY,
+    at_millis INTEGER NOT NULL,
+    request_id TEXT NOT NULL,
+    sku TEXT NOT NULL,
+    kind INTEGER NOT NULL,
+    quantity INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE outcomes (
+    request_id TEXT PRIMARY KEY,
+    at_millis INTEGER NOT NULL,
+    fingerprint INTEGER NOT NULL,
+    code INTEGER NOT NULL,
+    answer TEXT NOT NULL
+  ) STRICT, WITHOUT ROWID;
+)sql"};
+
+constexpr auto kVersion = static_cast<int64_t>(kMigrations.size());
+
+// 0 for an empty database.
+absl::StatusOr<int64_t> VersionOf(Sqlite& db, const std::string& file) {
+  const bool ours = db.QueryInt("PRAGMA application_id") == kApplicationId;
+  const bool empty = db.QueryInt("SELECT count(*) FROM sqlite_schema") == 0;
+  const int64_t version = db.QueryInt("PRAGMA user_version");
+  if (absl::Status read = db.TakeStatus(); !read.ok()) return read;
+  if (empty) return 0;
+  if (!ours)
+    return absl::FailedPreconditionError(absl::StrCat(
+        file, " is a database of some other program; choose another --store"));
+  return version;
+}
+
+}  // namespace
+
+absl::Status MigrateSqlite(Sqlite& db, const std::string& file) {
+  const absl::StatusOr<int64_t> version = VersionOf(db, file);
+  if (!version.ok() || *version >= kVersion) return version.status();
+  db.ExecuteScript("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
+  for (int64_t step = *version; step < kVersion; ++step)
+    db.ExecuteScript(kMigrations.at(step));
+  if (*version == 0) {
+    db.Execute("INSERT INTO settings VALUES (?, ?, ?)", zk::UniqueId(),
+               kStripeCount, kStripeHash);
+    for (int stripe = 0; stripe < kStripeCount; ++stripe)
+      db.Execute("INSERT INTO fences VALUES (?, 0)", stripe);
+  }
+  db.ExecuteScript(absl::StrCat("PRAGMA application_id = ", kApplicationId,
+                                "; PRAGMA user_version = ", kVersion,
+                                "; COMMIT"));
+  return db.TakeStatus();
+}
+
+absl::StatusOr<std::string> CheckSqlite(Sqlite& db, const std::string& file) {
+  const absl::StatusOr<int64_t> version = VersionOf(db, file);
+  if (!version.ok()) return version.status();
+  if (absl::Status current = CheckSchemaVersion(file, *version, kVersion);
+      !current.ok())
+    return current;
+  Settings settings;
+  db.Query("SELECT database_id, stripe_count, stripe_hash FROM settings",
+           [&settings](SqliteRow row) {
+             settings = {std::string(row.Text(0)), row.Int(1),
+                         std::string(row.Text(2))};
+           });
+  absl::Status status = db.TakeStatus();
+  status.Update(CheckSettings(file, settings));
+  if (!status.ok()) return status;
+  return settings.database_id;
+}
+
+}  // namespace paddock::inventory

@@ -1,0 +1,112 @@
+// The contract that every store keeps.
+
+#include "paddock/inventory/audit.h"
+#include "services/inventory/test/store_fixture.h"
+
+namespace paddock::inventory {
+namespace {
+
+class StoreTest : public testing::Test {
+ protected:
+  std::unique_ptr<Store> Open(const std::string& name = "a",
+                              Access access = Access::kReadWrite) {
+    return Must(OpenStore("sqlite:" + directory_->Path(name), access));
+  }
+
+  const std::unique_ptr<tools::ScratchDirectory> directory_ =
+      Must(tools::ScratchDirectory::Make());
+  const std::unique_ptr<Store> store_ = Open();
+};
+
+TEST_F(StoreTest, CommitIsSeenWholeByAnotherReplica) {
+  const std::string odd("ü'\";\\\0 😀", 12);
+  Writes writes = Stocked(odd, INT64_MAX, 1);
+  writes.outcomes = {{odd, {UINT64_MAX, {.available = {3, INT64_MAX}}}},
+                     {"no", {1, {.refusal = absl::NotFoundError("ü")}}}};
+  ASSERT_TRUE(IsOk(Commit(*store_, writes)));
+  const Found found = Must(Transact(
+      *Open(),
+      {.skus = {odd, "unknown"}, .request_ids = {odd, "no", "unknown"}},
+      nullptr));
+  EXPECT_EQ(found.counts, writes.counts);
+  EXPECT_EQ(found.outcomes, writes.outcomes);
+}
+
+TEST_F(StoreTest, FenceRisesOnlyWhenAskedAndCommitted) {
+  const Writes nothing;
+  EXPECT_THAT(
+      Must(Transact(*store_, {.fences = {{0, false}, {63, true}}}, &nothing))
+          .fences,
+      ElementsAre(0, 1));
+  EXPECT_THAT(Must(Transact(*store_, {.fences = {{63, true}}}, nullptr)).fences,
+              ElementsAre(2));
+  EXPECT_THAT(
+      Must(Transact(*Open(), {.fences = {{63, false}}}, nullptr)).fences,
+      ElementsAre(1));
+}
+
+TEST_F(StoreTest, FailedWriteLeavesNothingOfItsBatch) {
+  ASSERT_TRUE(IsOk(Commit(*store_, {.outcomes = {{"id", {}}}})));
+  Writes repeated_id = Stocked("a", 5);
+  repeated_id.outcomes["id"] = {};
+  EXPECT_FALSE(Commit(*store_, repeated_id).ok());
+  EXPECT_FALSE(Commit(*store_, Stocked("b", 5, 6)).ok());
+  const AuditReport report = Must(Audit(*store_));
+  EXPECT_EQ(report.skus + report.ledger_entries, 0);
+  EXPECT_TRUE(IsOk(Commit(*store_, Stocked("a", 5))));
+}
+
+TEST_F(StoreTest, ListsInByteOrderFromAGivenSku) {
+  for (const char* sku : {"b", "é", "B", "a", "007", "7"})
+    ASSERT_TRUE(IsOk(Commit(*store_, Stocked(sku, 1))));
+  const auto skus = [&](const std::string& first, int limit) {
+    std::vector<std::string> names;
+    for (const StockRow& row : Must(store_->List(first, limit)))
+      names.push_back(row.sku);
+    return names;
+  };
+  EXPECT_THAT(skus("", 9), ElementsAre("007", "7", "B", "a", "b", "é"));
+  EXPECT_THAT(skus("a", 2), ElementsAre("a", "b"));
+}
+
+TEST_F(StoreTest, IdentityTellsDatabasesApart) {
+  EXPECT_EQ(store_->identity(), Open("a", Access::kReadOnly)->identity());
+  EXPECT_NE(store_->identity(), Open("b")->identity());
+}
+
+TEST_F(StoreTest, FrozenWriterGetsOthersAnErrorAndBlocksNoRead) {
+  const std::unique_ptr<Store> other = Open();
+  const absl::Status status = store_->Transact(
+      {.fences = {{0, true}}}, [&](const Found& /*found*/) -> const Writes* {
+        EXPECT_TRUE(Fails(Transact(*other, {.fences = {{0, true}}}, nullptr),
+                          Code::kUnavailable, "frozen"));
+        EXPECT_TRUE(IsOk(other->List("", 1)));
+        return nullptr;
+      });
+  EXPECT_TRUE(IsOk(status));
+}
+
+TEST_F(StoreTest, AuditNamesEachSkuWhoseBooksAreWrong) {
+  Writes unbalanced = Stocked("unbalanced", 5, 2);
+  ++unbalanced.counts["unbalanced"].available;
+  Writes unrecorded = Stocked("unrecorded", 5, 2);
+  unrecorded.ledger.pop_back();
+  Writes orphan = Stocked("orphan", 5);
+  orphan.counts.clear();
+  for (const Writes& writes :
+       {Stocked("good", 5, 2), unbalanced, unrecorded, orphan})
+    ASSERT_TRUE(IsOk(Commit(*store_, writes)));
+
+  std::vector<std::string> faults;
+  for (const auto& [sku, fault] : Must(Audit(*store_)).discrepancies)
+    faults.push_back(absl::StrCat(sku, ": ", fault));
+  EXPECT_THAT(
+      faults,
+      ElementsAre(
+          "orphan: the ledger has entries, but there is no stock row",
+          "unbalanced: received 5 is not available 4 + reserved 0 + sold 2",
+          "unrecorded: sold is 2, but the ledger says 0"));
+}
+
+}  // namespace
+}  // namespace paddock::inventory

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <google/protobuf/message_lite.h>
+
+#include <future>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "paddock/zk/session.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
+namespace paddock::runtime {
+
+using Metadata = std::vector<std::pair<std::string, std::string>>;
+
+// A channel to HOST:PORT, a zk: target or any other that gRPC knows. A bad
+// target is refused here, not at the first call. `zk` completes "zk:///NAME".
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(
+    const std::string& target, const zk::ClientOptions& zk);
+
+struct CallOptions {
+  Metadata metadata;
+  absl::Duration attempt_timeout = absl::Seconds(10);
+  // For how long an unknown outcome is sent again. Only for requests that are
+  // safe to repeat. A caller that has never reached a server fails at once.
+  absl::Duration resend_for;
+};
+
+struct CallReport {
+  absl::Status status;
+  int attempts = 0;
+  std::string refused_by;  // The instance behind an error, if it said.
+};
+
+template <typename Response>
+struct Reply : CallReport {
+  Response response;
+};
+
+// Gives `start` a callback, and blocks until it has the reply. Not for use in
+// a callback.
+template <typename Response, typename Start>
+absl::StatusOr<Response> Await(Start start) {
+  std::promise<Reply<Response>> promise;
+  std::future<Reply<Response>> future = promise.get_future();
+  start(zk::Done<Reply<Response>>(
+      [promise = std::move(promise)](Reply<Response> reply) mutable {
+        promise.set_value(std::move(reply));
+      }));
+  Reply<Response> reply = future.get();
+  if (!reply.status.ok()) return reply.status;
+  return std::move(reply.response);
+}
+
+inline bool IsOutcomeUnknown(const absl::Status& status) {
+  // A server that is stopping cancels what it has not finished.
+  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
+         absl::IsCancelled(status);
+}
+
+// Makes unary calls by method name, and resends them. It spares its users
+// gRPC's headers. Thread-safe; callbacks run on its one network thread.
+class Caller {
+ public:
+  explicit Caller(std::shared_ptr<grpc::Channel> channel);
+  // Stops resending, and waits for the open calls.
+  ~Caller();
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+
+  // `method` is "/package.Service/Method".
+  template <typename Response, typename Request>
+  void Start(const char* method, Request request, CallOptions options,
+             zk::Done<Reply<Response>> done) {
+    auto messages = std::make_unique<std::pair<Request, Response>>(
+        std::move(request), Response());
+    auto& [sent, received] = *messages;
+    StartUntyped(method, sent, received, std::move(options),
+                 [messages = std::move(messages),
+                  done = std::move(done)](CallReport report) mutable {
+                   done({std::move(report), std::move(messages->second)});
+                 });
+  }
+
+ private:
+  class OpenCall;
+  struct Line;
+
+  void StartUntyped(const char* method,
+                    const google::protobuf::MessageLite& request,
+                    google::protobuf::MessageLite& response,
+                    CallOptions options, zk::Done<CallReport> done);
+
+  const std::unique_ptr<Line> line_;
+};
+
+}  // namespace paddock::runtime

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <grpcpp/completion_queue.h>
+#include <grpcpp/support/status.h>
+
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace paddock::runtime {
+
+// What every tag on our completion queues points at.
+class Completion {
+ public:
+  virtual ~Completion() = default;
+  virtual void OnComplete(bool ok) = 0;
+  void* tag() { return this; }
+};
+
+// Returns once `queue` is shut down and empty.
+inline void RunCompletions(grpc::CompletionQueue& queue) {
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue.Next(&tag, &ok)) static_cast<Completion*>(tag)->OnComplete(ok);
+}
+
+// The two libraries number their codes alike.
+inline grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()),
+          std::string(status.message())};
+}
+
+inline absl::Status FromGrpc(const grpc::Status& status) {
+  return {static_cast<absl::StatusCode>(status.error_code()),
+          status.error_message()};
+}
+
+}  // namespace paddock::runtime

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "paddock/zk/client.h"
+
+namespace grpc {
+class ServerCompletionQueue;
+class Service;
+}  // namespace grpc
+
+namespace paddock::runtime {
+
+// The trailer that names the instance behind an error, which has no response.
+inline constexpr char kInstanceTrailer[] = "paddock-instance";
+
+// What a server gives its services. It outlives them.
+struct Host {
+  zk::Client& zk;
+  std::string address;                               // As advertised.
+  std::vector<grpc::ServerCompletionQueue*> queues;  // For Handle().
+  // Asks the server's owner to stop it. Any thread may call this.
+  std::function<void(absl::Status why)> fail;
+};
+
+// A gRPC service and its logic. The server does all the rest.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  // Synchronous, or asynchronous with a Handle() for each method.
+  virtual grpc::Service& grpc_service() = 0;
+
+  // "package.Service", which health checks know beside the published name.
+  virtual std::string grpc_name() const = 0;
+
+  // Goes into the instance's record.
+  virtual std::map<std::string, std::string> metadata() const { return {}; }
+
+  // Called once the address is known, and before the instance is registered.
+  virtual absl::Status Start(const Host& host) = 0;
+
+  // Must finish every open call, and any that still comes. May be called twice.
+  virtual void Stop() {}
+};
+
+}  // namespace paddock::runtime

@@ -1,0 +1,167 @@
+#include "paddock/runtime/caller.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "paddock/discovery/target.h"
+#include "paddock/runtime/completion.h"
+#include "paddock/runtime/service.h"
+
+namespace paddock::runtime {
+namespace {
+
+using google::protobuf::MessageLite;
+
+constexpr zk::RetryPolicy kBackoff{.first_delay = absl::Milliseconds(5),
+                                   .max_delay = absl::Milliseconds(250)};
+
+absl::StatusOr<std::string> CheckedTarget(const std::string& target,
+                                          const zk::ClientOptions& zk) {
+  if (absl::StartsWith(target, "zk:") && !zk::ParseEndpoint(target).ok()) {
+    const absl::StatusOr<discovery::Target> parsed =
+        discovery::ParseTarget(target, zk);
+    if (!parsed.ok()) return parsed.status();
+    return parsed->ToString();
+  }
+  for (const char* scheme : {"dns:", "ipv4:", "ipv6:", "unix:", "xds:"}) {
+    if (absl::StartsWith(target, scheme)) return target;
+  }
+  if (zk::ParseEndpoint(target).ok()) return absl::StrCat("dns:///", target);
+  return absl::InvalidArgumentError(absl::StrCat(
+      "bad target \"", target,
+      "\": expected HOST:PORT, zk://HOST:PORT/SERVICE or zk:///SERVICE"));
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(
+    const std::string& target, const zk::ClientOptions& zk) {
+  const absl::StatusOr<std::string> checked = CheckedTarget(target, zk);
+  if (!checked.ok()) return checked.status();
+  grpc::ChannelArguments arguments;
+  // Caller resends for itself, and gRPC's retry layer slows every call.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // http_proxy is meant for the outside world, not for a cluster's own calls.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(*checked, grpc::InsecureChannelCredentials(),
+                                   arguments);
+}
+
+struct Caller::Line {
+  grpc::TemplatedGenericStub<MessageLite, MessageLite> stub;
+  grpc::CompletionQueue queue;
+  zk::EventLoop backoffs;
+  bool reached_a_server = false;  // Network thread only.
+  std::atomic<bool> closing = false;
+  std::mutex mutex;  // Guards open_calls.
+  std::condition_variable idle;
+  int open_calls = 0;
+  std::jthread network{[this] { RunCompletions(queue); }};
+};
+
+// Deletes itself when it is done.
+class Caller::OpenCall final : public Completion {
+ public:
+  OpenCall(Line& line, const char* method, const MessageLite& request,
+           MessageLite& response, CallOptions options,
+           zk::Done<CallReport> done)
+      : line_(line),
+        method_(method),
+        request_(request),
+        response_(response),
+        options_(std::move(options)),
+        done_(std::move(done)),
+        give_up_(zk::After(options_.resend_for)) {}
+
+  void Attempt() {
+    ++attempts_;
+    context_.emplace();
+    context_->set_deadline(
+        absl::ToChronoTime(absl::Now() + options_.attempt_timeout));
+    for (const auto& [key, value] : options_.metadata)
+      context_->AddMetadata(key, value);
+    // The reader lives in the call's arena, and is not ours to free.
+    auto* reader =
+        line_.stub.PrepareUnaryCall(&*context_, method_, request_, &line_.queue)
+            .release();
+    reader->StartCall();
+    reader->Finish(&response_, &status_, tag());
+  }
+
+ private:
+  void OnComplete(bool /*ok*/) override {
+    CallReport report{.status = FromGrpc(status_), .attempts = attempts_};
+    if (!line_.reached_a_server)
+      line_.reached_a_server = absl::StartsWith(context_->peer(), "ipv");
+    if (IsOutcomeUnknown(report.status)) doubt_ = report.status;
+    // Overload settles no earlier attempt.
+    if (absl::IsResourceExhausted(report.status) && !doubt_.ok())
+      report.status = doubt_;
+    if (IsOutcomeUnknown(report.status) && line_.reached_a_server &&
+        !line_.closing && zk::Now() < give_up_) {
+      line_.backoffs.PostAfter(kBackoff.Delay(attempts_),
+                               [this] { Attempt(); });
+      return;
+    }
+    if (!report.status.ok()) {
+      const auto& trailers = context_->GetServerTrailingMetadata();
+      if (const auto instance = trailers.find(kInstanceTrailer);
+          instance != trailers.end()) {
+        report.refused_by.assign(instance->second.data(),
+                                 instance->second.size());
+      }
+    }
+    done_(std::move(report));
+    Line& line = line_;
+    delete this;
+    const std::lock_guard lock(line.mutex);
+    if (--line.open_calls == 0) line.idle.notify_all();
+  }
+
+  Line& line_;
+  const char* const method_;
+  const MessageLite& request_;
+  MessageLite& response_;
+  const CallOptions options_;
+  zk::Done<CallReport> done_;
+  const zk::Instant give_up_;
+  int attempts_ = 0;
+  absl::Status doubt_;
+  std::optional<grpc::ClientContext> context_;
+  grpc::Status status_;
+};
+
+Caller::Caller(std::shared_ptr<grpc::Channel> channel)
+    : line_(new Line{.stub = decltype(Line::stub)(std::move(channel))}) {}
+
+Caller::~Caller() {
+  line_->closing = true;
+  {
+    std::unique_lock lock(line_->mutex);
+    line_->idle.wait(lock, [this] { return line_->open_calls == 0; });
+  }
+  line_->queue.Shutdown();
+}
+
+void Caller::StartUntyped(const char* method, const MessageLite& request,
+                          MessageLite& response, CallOptions options,
+                          zk::Done<CallReport> done) {
+  {
+    const std::lock_guard lock(line_->mutex);
+    ++line_->open_calls;
+  }
+  (new OpenCall(*line_, method, request, response, std::move(options),
+                std::move(done)))
+      ->Attempt();
+}
+
+}  // namespace paddock::runtime

@@ -1,0 +1,208 @@
+#include "paddock/runtime/server.h"
+
+#include <grpc/health/v1/health.pb.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "paddock/discovery/registration.h"
+#include "paddock/runtime/completion.h"
+
+namespace paddock::runtime {
+namespace {
+
+absl::StatusOr<zk::Endpoint> AdvertisedEndpoint(const std::string& advertise,
+                                                zk::Endpoint bound,
+                                                const zk::Ensemble& ensemble) {
+  if (!advertise.empty()) return zk::ParseEndpoint(advertise, bound.port);
+  if (bound.host != "0.0.0.0" && bound.host != "::") return bound;
+  for (const zk::Endpoint& server : ensemble.servers) {
+    if (auto host = zk::LocalAddressTowards(server); host.ok())
+      return zk::Endpoint{*std::move(host), bound.port};
+  }
+  return absl::UnavailableError(
+      "cannot tell which address of this host callers can reach; set "
+      "--advertise");
+}
+
+class RunningServer final : public Server {
+ public:
+  RunningServer(zk::Client& zk, ServerOptions options,
+                std::vector<Publication> publications)
+      : options_(std::move(options)),
+        host_{.zk = zk, .fail = [this](const absl::Status& why) { Fail(why); }},
+        publications_(std::move(publications)) {
+    for (const Publication& publication : publications_)
+      services_.insert(publication.service.get());
+  }
+
+  ~RunningServer() override {
+    if (!server_) return;
+    Withdraw();
+    server_->GetHealthCheckService()->Shutdown();
+    {
+      // Shutdown waits for calls that a service may be holding on to.
+      zk::EventLoop timer;
+      timer.PostAfter(options_.grace, [this] { StopServices(); });
+      server_->Shutdown(absl::ToChronoTime(absl::Now() + options_.grace));
+    }
+    StopServices();
+    for (const auto& queue : queues_) queue->Shutdown();
+    threads_.clear();
+  }
+
+  absl::Status Start() {
+    const absl::StatusOr<zk::Endpoint> bound = Listen();
+    if (!bound.ok()) return bound.status();
+    const absl::StatusOr<zk::Endpoint> endpoint = AdvertisedEndpoint(
+        options_.advertise, *bound, host_.zk.session()->ensemble());
+    if (!endpoint.ok()) return endpoint.status();
+    host_.address = endpoint->ToString();
+    for (Service* service : services_) {
+      if (absl::Status started = service->Start(host_); !started.ok())
+        return started;
+    }
+    ReportHealthy();
+    session_log_ = host_.zk.OnStateChange([](zk::State state) {
+      spdlog::log(state == zk::State::kConnected ? spdlog::level::info
+                                                 : spdlog::level::warn,
+                  "ZooKeeper session: {}", ToString(state));
+    });
+    return Register(*endpoint);
+  }
+
+  const std::string& address() const override { return host_.address; }
+
+  absl::Status Wait(std::stop_token stop) override {
+    std::unique_lock lock(mutex_);
+    failed_.wait(lock, stop, [this] { return !failure_.ok(); });
+    return failure_;
+  }
+
+ private:
+  absl::StatusOr<zk::Endpoint> Listen() {
+    absl::StatusOr<zk::Endpoint> endpoint = zk::ParseEndpoint(options_.listen);
+    if (!endpoint.ok()) return endpoint;
+    grpc::EnableDefaultHealthCheckService(true);
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    grpc::ServerBuilder builder;
+    // Or a second server on this port would start, and share its callers.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    int port = 0;
+    builder.AddListeningPort(endpoint->ToString(),
+                             grpc::InsecureServerCredentials(), &port);
+    for (Service* service : services_)
+      builder.RegisterService(&service->grpc_service());
+    // The other half of the cores is for the services' own threads.
+    for (unsigned i = 0;
+         i < std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U); ++i) {
+      host_.queues.push_back(
+          queues_.emplace_back(builder.AddCompletionQueue()).get());
+    }
+    server_ = builder.BuildAndStart();
+    if (!server_) {
+      const absl::Status cause = zk::ProbeListen(*endpoint);
+      return absl::UnavailableError(absl::StrCat(
+          "cannot listen on ", options_.listen, " (",
+          cause.ok() ? "--log-level debug shows why" : cause.message(),
+          "); set --listen"));
+    }
+    server_->GetHealthCheckService()->SetServingStatus(false);
+    for (const auto& queue : queues_)
+      threads_.emplace_back([&queue = *queue] { RunCompletions(queue); });
+    endpoint->port = static_cast<uint16_t>(port);
+    return endpoint;
+  }
+
+  void ReportHealthy() {
+    // Links in the descriptors that reflection needs for the health service.
+    grpc::health::v1::HealthCheckRequest::descriptor();
+    grpc::HealthCheckServiceInterface& health =
+        *server_->GetHealthCheckService();
+    for (const Publication& publication : publications_) {
+      health.SetServingStatus(publication.name, true);
+      health.SetServingStatus(publication.service->grpc_name(), true);
+    }
+    health.SetServingStatus(true);
+  }
+
+  absl::Status Register(const zk::Endpoint& endpoint) {
+    for (const Publication& publication : publications_) {
+      auto registration = discovery::Registration::Start(
+          host_.zk, {.service = publication.name,
+                     .endpoint = endpoint,
+                     .version = publication.version,
+                     .metadata = publication.service->metadata()});
+      if (!registration.ok()) return registration.status();
+      registrations_.push_back(*std::move(registration));
+      if (const absl::Status registered = registrations_.back()->Await();
+          !registered.ok()) {
+        return {registered.code(),
+                absl::StrCat("cannot register ", publication.name, ": ",
+                             registered.message())};
+      }
+      spdlog::info("registered {} at {}", publication.name, host_.address);
+    }
+    return absl::OkStatus();
+  }
+
+  void Withdraw() {
+    session_log_ = {};
+    if (registrations_.empty()) return;
+    for (const auto& registration : registrations_) registration->Withdraw();
+    if (const absl::Status withdrawn =
+            registrations_.back()->Await(absl::Seconds(1));
+        !withdrawn.ok()) {
+      spdlog::warn("stopping while still registered: {}",
+                   std::string(withdrawn.message()));
+    }
+    absl::SleepFor(options_.drain);
+  }
+
+  void StopServices() {
+    for (Service* service : services_) service->Stop();
+  }
+
+  void Fail(const absl::Status& why) {
+    const std::lock_guard lock(mutex_);
+    failure_.Update(why);
+    failed_.notify_all();
+  }
+
+  const ServerOptions options_;
+  std::mutex mutex_;  // Guards failure_.
+  std::condition_variable_any failed_;
+  absl::Status failure_;
+  Host host_;
+  const std::vector<Publication> publications_;
+  std::set<Service*> services_;  // One may be published under several names.
+  std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues_;
+  std::unique_ptr<grpc::Server> server_;
+  std::vector<std::jthread> threads_;
+  std::vector<std::unique_ptr<discovery::Registration>> registrations_;
+  zk::Subscription session_log_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(
+    zk::Client& zk, const ServerOptions& options,
+    std::vector<Publication> publications) {
+  auto server =
+      std::make_unique<RunningServer>(zk, options, std::move(publications));
+  if (absl::Status started = server->Start(); !started.ok()) return started;
+  return server;
+}
+
+}  // namespace paddock::runtime

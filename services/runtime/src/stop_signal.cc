@@ -1,0 +1,43 @@
+#include "paddock/runtime/stop_signal.h"
+
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+#include "paddock/zk/clock.h"
+
+namespace paddock::runtime {
+
+std::stop_source StopOnSignal() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  struct sigaction on_hangup{};
+  sigaction(SIGHUP, nullptr, &on_hangup);
+  if (on_hangup.sa_handler != SIG_IGN)
+    sigaddset(&signals, SIGHUP);  // Mind nohup.
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+  std::stop_source source;
+  std::thread([signals, source]() mutable {
+    int received = 0;
+    sigwait(&signals, &received);
+    source.request_stop();
+    sigwait(&signals, &received);
+    std::_Exit(128 + received);
+  }).detach();
+  return source;
+}
+
+bool AwaitStop(const std::stop_token& stop, absl::Duration timeout) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_until(lock, stop, zk::After(timeout),
+                                           [] { return false; });
+  return stop.stop_requested();
+}
+
+}  // namespace paddock::runtime
