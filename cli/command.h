@@ -1,0 +1,60 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "paddock/zk/client.h"
+
+namespace paddock::cli {
+
+// The flags that every command takes.
+struct Common {
+  zk::ClientOptions zk;
+  bool json = false;
+};
+
+// What each command's file is given to declare itself.
+class Commands {
+ public:
+  explicit Commands(CLI::App& root) : root_(root) {}
+
+  CLI::App& root() { return root_; }
+  Common& common() { return common_; }
+
+  // Runs `action` if `command` is the one that was chosen.
+  void OnRun(CLI::App* command,
+             std::function<absl::Status(const Common&)> action);
+  absl::Status Run() const { return chosen_(common_); }
+
+ private:
+  CLI::App& root_;
+  Common common_;
+  std::function<absl::Status(const Common&)> chosen_;
+};
+
+// An option that takes a time such as "500ms".
+CLI::Option* AddDuration(CLI::App* app, const std::string& name,
+                         absl::Duration& value, const std::string& help,
+                         bool may_be_zero = false);
+
+// Plain decimal only: CLI11 would read "010" as 8, and clamp an overflow.
+CLI::Option* AddInteger(CLI::App* app, const std::string& name, int64_t& value,
+                        const std::string& help);
+
+// As Client::Connect, with advice in the error.
+absl::StatusOr<zk::Client> Connect(const Common& common);
+
+void AddAudit(Commands& commands);
+void AddBuy(Commands& commands);
+void AddCall(Commands& commands);
+void AddDemo(Commands& commands);
+void AddLoad(Commands& commands);
+void AddServe(Commands& commands);
+void AddServices(Commands& commands);
+void AddStock(Commands& commands);
+
+}  // namespace paddock::cli

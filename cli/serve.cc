@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "paddock/greeter/greeter.h"
+#include "paddock/inventory/client.h"
+#include "paddock/inventory/service.h"
+#include "paddock/runtime/server.h"
+#include "paddock/runtime/stop_signal.h"
+
+namespace paddock::cli {
+namespace {
+
+struct Flags {
+  std::vector<std::string> services;
+  std::vector<std::string> versions;
+  runtime::ServerOptions server;
+  std::string store = "sqlite:paddock.db";
+  std::string lock_mode = "batched";
+  inventory::InventoryOptions inventory;
+};
+
+// "2" is for every service, and "greeter=2" for one.
+absl::StatusOr<std::map<std::string, std::string>> VersionsByService(
+    const Flags& flags) {
+  std::map<std::string, std::string> versions;
+  for (const std::string& version : flags.versions) {
+    const size_t equals = version.find('=');
+    if (equals == std::string::npos) {
+      for (const std::string& service : flags.services)
+        versions.try_emplace(service, version);
+    } else if (std::ranges::count(flags.services, version.substr(0, equals)) >
+               0) {
+      versions[version.substr(0, equals)] = version.substr(equals + 1);
+    } else {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--service-version ", version,
+                       " names a service that is not served"));
+    }
+  }
+  return versions;
+}
+
+absl::StatusOr<std::shared_ptr<runtime::Service>> MakeService(
+    const std::string& name, const Flags& flags) {
+  if (name == greeter::kServiceName) return greeter::MakeService();
+  auto store = inventory::OpenStore(flags.store);
+  if (!store.ok()) return store.status();
+  inventory::InventoryOptions options = flags.inventory;
+  if (flags.lock_mode == "per-purchase")
+    options.lock_mode = inventory::LockMode::kPerPurchase;
+  return inventory::MakeService(*std::move(store), options);
+}
+
+absl::Status Serve(const Flags& flags, const Common& common) {
+  const std::stop_source stop = runtime::StopOnSignal();
+  auto versions = VersionsByService(flags);
+  if (!versions.ok()) return versions.status();
+  absl::StatusOr<zk::Client> zk = Connect(common);
+  if (!zk.ok()) return zk.status();
+  const std::set<std::string> names(flags.services.begin(),
+                                    flags.services.end());
+  std::vector<runtime::Publication> publications;
+  for (const std::string& name : names) {
+    const auto service = MakeService(name, flags);
+    if (!service.ok()) return service.status();
+    publications.push_back({name, (*versions)[name], *service});
+  }
+  const auto server =
+      runtime::Server::Start(*zk, flags.server, std::move(publications));
+  if (!server.ok()) return server.status();
+  if (common.json) {
+    PrintJson({{"services", names}, {"address", (*server)->address()}});
+  } else {
+    std::cout << "serving " << absl::StrJoin(names, ", ") << " on "
+              << (*server)->address() << '\n'
+              << std::flush;
+  }
+  return (*server)->Wait(stop.get_token());
+}
+
+}  // namespace
+
+void AddServe(Commands& commands) {
+  const auto flags = std::make_shared<Flags>();
+  CLI::App* serve = commands.root().add_subcommand(
+      "serve", "Run one or more services, registered in ZooKeeper");
+  serve->add_option("service", flags->services)
+      ->required()
+      ->check(CLI::IsMember({"greeter", "inventory"}));
+  serve
+      ->add_option("--listen", flags->server.listen,
+                   "HOST:PORT; port 0 takes a free one")
+      ->capture_default_str();
+  serve->add_option("--advertise", flags->server.advertise,
+                    "HOST[:PORT] that callers should dial");
+  serve
+      ->add_option("--service-version", flags->versions,
+                   "VERSION for all, or SERVICE=VERSION")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  AddDuration(serve, "--drain", flags->server.drain,
+              "How long to serve on after withdrawing", true);
+  serve->add_option("--store", flags->store, "Inventory: sqlite:FILE")
+      ->capture_default_str();
+  serve
+      ->add_option("--lock-mode", flags->lock_mode,
+                   "Inventory: keep a lock until it is wanted, or take one for "
+                   "each purchase")
+      ->check(CLI::IsMember({"batched", "per-purchase"}))
+      ->capture_default_str();
+  serve
+      ->add_option("--max-queue", flags->inventory.max_queue,
+                   "Inventory: requests that may wait at once")
+      ->check(CLI::Range(1, 1'000'000))
+      ->capture_default_str();
+  commands.OnRun(
+      serve, [flags](const Common& common) { return Serve(*flags, common); });
+}
+
+}  // namespace paddock::cli

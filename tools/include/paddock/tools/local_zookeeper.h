@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "paddock/tools/loopback.h"
+#include "paddock/tools/process.h"
+#include "paddock/tools/scratch_directory.h"
+
+namespace paddock::tools {
+
+// One server from Debian's ZooKeeper package, on a free loopback port. It syncs
+// to disk like any other, and grants session timeouts from 200 ms to a minute.
+class LocalZooKeeper {
+ public:
+  static constexpr absl::Duration kTick = absl::Milliseconds(100);
+
+  // Returns once it is serving. Its data goes under `parent_directory`.
+  static absl::StatusOr<std::unique_ptr<LocalZooKeeper>> Start(
+      const std::string& parent_directory = "");
+
+  uint16_t port() const { return port_; }
+  std::string address() const { return LoopbackAddress(port_); }
+
+  // The answer to a four-letter command, such as "mntr". Empty if none comes.
+  std::string Ask(const std::string& command) const;
+
+  void Kill() { server_ = nullptr; }
+  void WipeData();  // While it is down.
+  absl::Status Restart();
+
+ private:
+  explicit LocalZooKeeper(std::unique_ptr<ScratchDirectory> directory)
+      : directory_(std::move(directory)) {}
+
+  const std::unique_ptr<ScratchDirectory> directory_;
+  const uint16_t port_ = FreePort();
+  std::unique_ptr<Process> server_;
+};
+
+}  // namespace paddock::tools

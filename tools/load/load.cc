@@ -1,0 +1,197 @@
+#include "paddock/tools/load.h"
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <random>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "paddock/runtime/stop_signal.h"
+#include "tools/load/catalogue.h"
+#include "tools/load/replica_stats.h"
+
+namespace paddock::tools {
+namespace {
+
+// Bounds the tester's memory. An open loop that reaches it starts purchases
+// late, which their latency shows.
+constexpr int kMaxInFlight = 10'000;
+constexpr int kMaxSkus = 10'000'000;
+
+absl::Status Validate(const LoadOptions& options) {
+  const auto invalid = [](const auto&... why) {
+    return absl::InvalidArgumentError(absl::StrCat(why...));
+  };
+  if (options.concurrency < 1 || options.concurrency > kMaxInFlight)
+    return invalid("the concurrency must be from 1 to ", kMaxInFlight);
+  if (!std::isfinite(options.rate) || options.rate < 0)
+    return invalid("the rate must be above 0");
+  if (options.count.value_or(1) < 1)
+    return invalid("the count must be at least 1");
+  if (options.skus < 1 || options.skus > kMaxSkus)
+    return invalid("the number of SKUs must be from 1 to ", kMaxSkus);
+  if (!std::isfinite(options.zipf_exponent) || options.zipf_exponent < 0)
+    return invalid("the Zipf exponent must be 0 or more");
+  if (options.quantity < 1) return invalid("the quantity must be at least 1");
+  return absl::OkStatus();
+}
+
+LoadOutcome OutcomeOf(const absl::Status& status) {
+  if (status.ok()) return LoadOutcome::kSold;
+  if (absl::IsFailedPrecondition(status)) return LoadOutcome::kSoldOut;
+  if (absl::IsResourceExhausted(status)) return LoadOutcome::kOverloaded;
+  return runtime::IsOutcomeUnknown(status) ? LoadOutcome::kUnknown
+                                           : LoadOutcome::kFailed;
+}
+
+std::discrete_distribution<size_t> Popularity(size_t skus, double exponent) {
+  std::vector<double> weights(skus);
+  for (size_t rank = 0; rank < skus; ++rank)
+    weights[rank] = std::pow(rank + 1, -exponent);
+  return {weights.begin(), weights.end()};
+}
+
+// The timed part of a run.
+class Buyers {
+ public:
+  Buyers(inventory::Client& client, const LoadOptions& options,
+         std::vector<Tally>& tallies, std::stop_token stop)
+      : client_(client),
+        options_(options),
+        stop_(std::move(stop)),
+        tallies_(tallies),
+        popularity_(Popularity(tallies.size(), options.zipf_exponent)),
+        end_(zk::After(options.duration.value_or(
+            options.count ? absl::InfiniteDuration() : absl::Seconds(10)))) {}
+
+  LoadReport Run() {
+    const std::jthread progress([this](const std::stop_token& over) {
+      while (options_.on_progress &&
+             !runtime::AwaitStop(over, absl::Milliseconds(200)))
+        options_.on_progress(Progress());
+    });
+    if (options_.rate > 0) {
+      KeepPace();
+    } else {
+      for (int i = 0; i < options_.concurrency; ++i) Buy(zk::Now());
+    }
+    std::unique_lock lock(mutex_);
+    answered_.wait(lock, [this] { return in_flight_ == 0; });
+    report_.elapsed = zk::Since(start_);
+    return report_;
+  }
+
+ private:
+  void KeepPace() {
+    for (int64_t i = 0; i < options_.count.value_or(INT64_MAX); ++i) {
+      const zk::Instant due =
+          start_ + absl::ToChronoNanoseconds(std::min(
+                       absl::Seconds(static_cast<double>(i) / options_.rate),
+                       absl::Hours(24 * 365)));
+      if (due >= end_ ||
+          (due > zk::Now() && runtime::AwaitStop(stop_, -zk::Since(due))))
+        return;
+      {
+        std::unique_lock lock(mutex_);
+        answered_.wait(lock, [this] { return in_flight_ < kMaxInFlight; });
+      }
+      if (!Buy(due)) return;
+    }
+  }
+
+  // False once the run is over.
+  bool Buy(zk::Instant due) {
+    std::unique_lock lock(mutex_);
+    if (started_ == options_.count || zk::Now() >= end_ ||
+        stop_.stop_requested())
+      return false;
+    ++started_;
+    ++in_flight_;
+    Tally& tally = tallies_[popularity_(random_)];
+    lock.unlock();
+    client_.Purchase({{tally.sku, options_.quantity}}, "",
+                     [this, &tally, due](const Reply& reply) {
+                       Record(tally, zk::Since(due), reply);
+                       if (options_.rate == 0) Buy(zk::Now());
+                       const std::lock_guard guard(mutex_);
+                       if (--in_flight_ == 0 || in_flight_ == kMaxInFlight - 1)
+                         answered_.notify_all();
+                     });
+    return true;
+  }
+
+  using Reply = runtime::Reply<inventory::v1::PurchaseResponse>;
+
+  void Record(Tally& tally, absl::Duration latency, const Reply& reply) {
+    const LoadOutcome outcome = OutcomeOf(reply.status);
+    const std::string& replica =
+        reply.status.ok() ? reply.response.instance() : reply.refused_by;
+    if (options_.on_answer) options_.on_answer(outcome, replica);
+    const std::lock_guard lock(mutex_);
+    report_.outcomes[outcome].Add(latency);
+    report_.resends += reply.attempts - 1;
+    if (!replica.empty()) ++report_.calls_by_replica[replica];
+    if (outcome == LoadOutcome::kSold) ++tally.sold;
+    if (outcome == LoadOutcome::kSoldOut) tally.told_sold_out = true;
+    if (outcome == LoadOutcome::kUnknown || outcome == LoadOutcome::kFailed) {
+      ++tally.unknown;
+      report_.first_failure.Update(reply.status);
+    }
+  }
+
+  LoadProgress Progress() {
+    const std::lock_guard lock(mutex_);
+    return {zk::Since(start_), report_.answered(),
+            report_.Count(LoadOutcome::kSold), in_flight_};
+  }
+
+  inventory::Client& client_;
+  const LoadOptions& options_;
+  const std::stop_token stop_;
+
+  std::mutex
+      mutex_;  // Guards the counts in the tallies, and all that changes below.
+  std::condition_variable answered_;
+  std::vector<Tally>& tallies_;
+  std::discrete_distribution<size_t> popularity_;
+  std::mt19937_64 random_{std::random_device()()};
+  const zk::Instant start_ = zk::Now();
+  const zk::Instant end_;
+  int64_t started_ = 0;
+  int64_t in_flight_ = 0;
+  LoadReport report_;
+};
+
+}  // namespace
+
+absl::StatusOr<LoadReport> RunLoad(const LoadOptions& options,
+                                   const std::stop_token& stop) {
+  if (absl::Status valid = Validate(options); !valid.ok()) return valid;
+  const std::string target =
+      options.target.empty() ? inventory::kRoutedTarget : options.target;
+  const auto channel = runtime::Dial(target, options.zk);
+  if (!channel.ok()) return channel.status();
+  inventory::Client client(*channel,
+                           {.route_by_stripe = options.route_by_stripe,
+                            .attempt_timeout = options.attempt_timeout,
+                            .resend_for = options.resend_for});
+  absl::StatusOr<std::vector<Tally>> tallies = OpenCatalogue(client, options);
+  if (!tallies.ok()) return tallies.status();
+
+  const StatsByRun before = CollectStats(target, options.zk);
+  LoadReport report = Buyers(client, options, *tallies, stop).Run();
+  report.work = WorkBetween(before, CollectStats(target, options.zk));
+
+  absl::StatusOr<std::vector<std::string>> mismatches =
+      CheckCatalogue(client, *tallies, options.quantity);
+  if (!mismatches.ok()) return mismatches.status();
+  report.skus = static_cast<int>(tallies->size());
+  report.first_sku = tallies->front().sku;
+  report.mismatches = *std::move(mismatches);
+  return report;
+}
+
+}  // namespace paddock::tools
