@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(paddock VERSION 0.1.0 LANGUAGES CXX)
+
+option(PADDOCK_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PADDOCK_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
+find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
+find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
+
+include(cmake/Targets.cmake)
+include(cmake/Protos.cmake)
+include(cmake/GrpcInternals.cmake)
+
+if(PADDOCK_BUILD_TESTS)
+  enable_testing()
+  find_package(GTest CONFIG REQUIRED)
+  add_custom_target(core_tests)  # Those that link no gRPC.
+endif()
+
+add_subdirectory(zk)
+add_subdirectory(lock)
+add_subdirectory(discovery)
+add_subdirectory(protos)
+add_subdirectory(services)
+add_subdirectory(tools)
+add_subdirectory(cli)
+
+if(PADDOCK_BUILD_TESTS)
+  add_subdirectory(bench)
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

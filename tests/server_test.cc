@@ -1,0 +1,72 @@
+#include "paddock/runtime/server.h"
+
+#include "paddock/discovery/registry_watcher.h"
+#include "paddock/greeter/greeter.h"
+#include "paddock/tools/json_call.h"
+#include "tests/harness/harness.h"
+
+namespace paddock::runtime {
+namespace {
+
+using ServerTest = harness::ZooKeeperTest;
+
+absl::StatusOr<std::string> Call(const std::string& target,
+                                 const zk::ClientOptions& zk,
+                                 const tools::JsonCall& call) {
+  std::string json;
+  const absl::Status status = tools::CallWithJson(
+      Must(Dial(target, zk)), call,
+      [&](const std::string& response) { json += response; });
+  if (!status.ok()) return status;
+  return json;
+}
+
+TEST_F(ServerTest, PublishesSeveralNamesEachWithItsVersionUntilItStops) {
+  const auto service = greeter::MakeService();
+  auto server = Must(Server::Start(
+      bystander_, {}, {{"greeter", "1", service}, {"hello", "2", service}}));
+  EXPECT_THAT(server->address(), testing::StartsWith("127.0.0.1:"));
+  discovery::Registry registry = Must(discovery::ReadRegistry(bystander_));
+  EXPECT_EQ(registry["greeter"].instances.at(0)->version, "1");
+  EXPECT_EQ(registry["hello"].instances.at(0)->version, "2");
+  EXPECT_THAT(Must(Call("zk:///hello?version=2", Direct(),
+                        {.method = greeter::kSayHello})),
+              HasSubstr("Hello, world!"));
+  server = nullptr;
+  EXPECT_THAT(Children("/services/greeter"), IsEmpty());
+  EXPECT_THAT(Children("/services/hello"), IsEmpty());
+}
+
+TEST_F(ServerTest, AnswersHealthChecksUnderEveryName) {
+  const auto server = Must(
+      Server::Start(bystander_, {}, {{"greeter", "", greeter::MakeService()}}));
+  const auto check = [&](const std::string& name) {
+    return Call(server->address(), {},
+                {.method = "grpc.health.v1.Health/Check",
+                 .request = R"({"service":")" + name + "\"}"});
+  };
+  for (const char* name : {"", "greeter", "paddock.greeter.v1.GreeterService"})
+    EXPECT_EQ(Must(check(name)), R"({"status":"SERVING"})");
+  EXPECT_TRUE(Fails(check("other"), Code::kNotFound));
+}
+
+TEST_F(ServerTest, PortInUseIsNamedAndNothingIsRegistered) {
+  const auto first = Must(
+      Server::Start(bystander_, {}, {{"first", "", greeter::MakeService()}}));
+  EXPECT_TRUE(Fails(
+      Server::Start(bystander_, {.listen = first->address()},
+                    {{"second", "", greeter::MakeService()}}),
+      Code::kUnavailable,
+      "cannot listen on " + first->address() + " (address already in use)"));
+  EXPECT_THAT(Children("/services"), ElementsAre("first"));
+}
+
+TEST_F(ServerTest, WildcardIsNeverAdvertised) {
+  const auto server =
+      Must(Server::Start(bystander_, {.listen = "0.0.0.0:0"},
+                         {{"greeter", "", greeter::MakeService()}}));
+  EXPECT_THAT(server->address(), testing::StartsWith("127.0.0.1:"));
+}
+
+}  // namespace
+}  // namespace paddock::runtime
