@@ -7,7 +7,7 @@ paddock_library(discovery
 paddock_library(resolver
   SOURCES resolver/address_feed.cc resolver/balancer.cc resolver/resolver.cc
   PUBLIC paddock::discovery PkgConfig::GRPC
-  PRIVATE absl::random_random $<BUILD_INTERFACE:paddock_grpc_internals>)
+  PRIVATE $<BUILD_INTERFACE:paddock_grpc_internals>)
 target_link_options(paddock_resolver INTERFACE "LINKER:-u,PaddockRegisterZkResolver")
 
 paddock_test(discovery_test

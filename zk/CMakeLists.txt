@@ -6,7 +6,7 @@ paddock_library(zk
     src/retry_policy.cc src/session.cc src/session_requests.cc src/standing_read.cc
     src/subscription.cc src/trust.cc src/unique_id.cc src/watch_table.cc
   PUBLIC absl::any_invocable absl::statusor absl::strings absl::time Threads::Threads
-  PRIVATE absl::random_random ${ZOOKEEPER_LIBRARY})
+  PRIVATE ${ZOOKEEPER_LIBRARY})
 
 paddock_test(zk_test
   SOURCES test/cache_test.cc test/client_test.cc test/parsing_test.cc test/session_test.cc

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/random/random.h"
 #include "absl/strings/str_cat.h"
 #include "paddock/discovery/routing.h"
+#include "paddock/zk/random.h"
 #include "src/core/lib/address_utils/sockaddr_utils.h"
 #include "src/core/lib/load_balancing/lb_policy.h"
 #include "src/core/lib/load_balancing/lb_policy_factory.h"
@@ -20,10 +20,7 @@ using Subchannel = grpc_core::RefCountedPtr<grpc_core::SubchannelInterface>;
 // gRPC 1.51 calls a channel's picker under one mutex.
 class Picker final : public LoadBalancingPolicy::SubchannelPicker {
  public:
-  explicit Picker(std::string hash_key) : hash_key_(std::move(hash_key)) {
-    absl::InsecureBitGen random;
-    next_ = random();  // So that short-lived clients do not all start alike.
-  }
+  explicit Picker(std::string hash_key) : hash_key_(std::move(hash_key)) {}
 
   // A null subchannel is one that is still making its first connection.
   void Add(uint64_t hash, Subchannel subchannel) {
@@ -48,7 +45,8 @@ class Picker final : public LoadBalancingPolicy::SubchannelPicker {
 
  private:
   const std::string hash_key_;
-  size_t next_;
+  size_t next_ =
+      zk::Random()();  // Or short-lived clients would all start alike.
   std::vector<Subchannel> ready_;
   std::vector<uint64_t> hashes_;
   std::vector<Subchannel> owners_;

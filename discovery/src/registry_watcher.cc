@@ -40,7 +40,7 @@ absl::StatusOr<Registry> ReadRegistry(zk::Client& client) {
 RegistryWatcher::RegistryWatcher(
     const zk::Client& client,
     std::function<void(const RegistryChange&)> on_change)
-    : client_(client), on_change_(std::move(on_change)) {
+    : session_(client.session()), on_change_(std::move(on_change)) {
   const std::shared_ptr<zk::Session>& session = client.session();
   const std::function<void(absl::StatusOr<zk::Names>)> on_names =
       [this](const absl::StatusOr<zk::Names>& names) {
@@ -61,7 +61,7 @@ void RegistryWatcher::OnNames(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     std::unique_ptr<Service>& service = services_[name];
     if (!service) {
-      service = std::make_unique<Service>(client_, name);
+      service = std::make_unique<Service>(session_, name);
       service->subscription = service->watcher.Subscribe(
           gate_.Guard([this, name](absl::StatusOr<Membership> now) {
             if (now.ok()) OnMembership(name, *std::move(now));

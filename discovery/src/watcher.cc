@@ -22,11 +22,12 @@ class Watcher::Roster {
   void Start() {
     const absl::StatusOr<std::string> path = ServicePath(service_);
     if (!path.ok()) return OnChanges(path.status());
-    on_state_ =
-        zk::MakeSlot<zk::State>([this](zk::State state) { OnState(state); });
+    on_state_ = zk::MakeSlot<zk::State>([this](zk::State state) {
+      if (state == zk::State::kExpired) Follow();
+    });
     session_->OnStateChange(on_state_);
-    follower_.emplace(session_, *path,
-                      [this](const auto& changes) { OnChanges(changes); });
+    path_ = *path;
+    Follow();
   }
 
   void Stop() {
@@ -42,23 +43,25 @@ class Watcher::Roster {
   }
 
  private:
-  void OnState(zk::State state) {
-    if (state == zk::State::kExpired && synced_) {
-      in_grace_ = true;
-      grace_running_ = false;
-      seen_in_this_session_.clear();
-      session_->loop().Cancel(grace_timer_);
-    } else if (state == zk::State::kConnected && in_grace_ &&
-               !std::exchange(grace_running_, true)) {
-      // A server needs up to one timeout more than we did to give up its old
-      // session, and the same again allows for a longer timeout than ours.
-      grace_timer_ = session_->loop().PostAfter(2 * session_->timeout(),
-                                                [this] { EndGrace(); });
-    }
+  // Each session has a follower of its own, whose first report shows what the
+  // registry has forgotten.
+  void Follow() {
+    session_->loop().Cancel(grace_timer_);
+    awaits_first_report_ = true;
+    follower_.emplace(session_, path_,
+                      [this](const auto& changes) { OnChanges(changes); });
+  }
+
+  void StartGrace() {
+    for (const auto& [id, instance] : instances_) missing_.insert(id);
+    skipped_.clear();
+    // A server needs up to one timeout more than we did to give up its old
+    // session, and the same again allows for a longer timeout than ours.
+    grace_timer_ = session_->loop().PostAfter(2 * session_->timeout(),
+                                              [this] { EndGrace(); });
   }
 
   void EndGrace() {
-    in_grace_ = false;
     if (missing_.empty()) return;
     for (const std::string& id : std::exchange(missing_, {}))
       instances_.erase(id);
@@ -71,6 +74,7 @@ class Watcher::Roster {
       latest_.Fail(changes.status());
       return updates_.Emit(changes.status());
     }
+    if (std::exchange(awaits_first_report_, false)) StartGrace();
     for (const auto& [id, node] : *changes) Apply(id, node);
     synced_ = true;
     Publish();
@@ -78,12 +82,8 @@ class Watcher::Roster {
 
   void Apply(const std::string& id, const std::optional<zk::Node>& node) {
     skipped_.erase(id);
-    if (!node && in_grace_ && !seen_in_this_session_.contains(id)) {
-      missing_.insert(id);
-      return;
-    }
     missing_.erase(id);
-    instances_.erase(id);
+    const auto before = instances_.extract(id);
     if (!node) return;
     absl::StatusOr<Instance> instance = DecodeRecord(node->data);
     if (!instance.ok()) {
@@ -94,8 +94,10 @@ class Watcher::Roster {
     instance->service = service_;
     instance->id = id;
     instance->seniority = node->stat.czxid;
-    if (in_grace_) seen_in_this_session_.insert(id);
-    instances_[id] = std::make_shared<const Instance>(*std::move(instance));
+    instances_[id] =
+        before && *before.mapped() == *instance
+            ? before.mapped()
+            : std::make_shared<const Instance>(*std::move(instance));
   }
 
   void Publish() {
@@ -109,6 +111,7 @@ class Watcher::Roster {
 
   const std::shared_ptr<zk::Session> session_;
   const std::string service_;
+  std::string path_;
   zk::Latest<Membership> latest_;
   zk::Signal<Update> updates_;
   zk::Slot<zk::State> on_state_;
@@ -117,17 +120,17 @@ class Watcher::Roster {
   std::map<std::string, absl::Status> skipped_;
   bool synced_ = false;
 
-  // From an expiry until servers have had time to come back, an instance that
-  // the new session has not seen is only noted as missing.
-  bool in_grace_ = false;
-  bool grace_running_ = false;
-  zk::EventLoop::TimerId grace_timer_;
+  bool awaits_first_report_ = false;
+
+  // Instances that a new session has not seen stay listed until their servers
+  // have had time to come back.
   std::set<std::string> missing_;
-  std::set<std::string> seen_in_this_session_;
+  zk::EventLoop::TimerId grace_timer_;
 };
 
-Watcher::Watcher(const zk::Client& client, const std::string& service)
-    : session_(client.session()),
+Watcher::Watcher(std::shared_ptr<zk::Session> session,
+                 const std::string& service)
+    : session_(std::move(session)),
       roster_(std::make_shared<Roster>(session_, service)),
       following_(session_, {}, [roster = roster_] {
         roster->Start();

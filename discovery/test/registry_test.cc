@@ -111,5 +111,19 @@ TEST_F(RegistryTest, RegistryWatcherSeesServicesThatAreNew) {
   EXPECT_THAT(IdsIn(changes.Take().left), ElementsAre("o"));
 }
 
+TEST_F(RegistryTest, WithdrawalIsSeenAtOnceAfterTheCallersOwnExpiry) {
+  Log<Ids> lists;
+  const auto server = Register(bystander_, "a");
+  const zk::Client caller = Connect(Proxied());
+  Watcher watcher(caller, "greeter");
+  const zk::Subscription subscription = watcher.Subscribe(
+      [&](const auto& now) { lists.Add(IdsIn(now->instances)); });
+  EXPECT_THAT(lists.Take(), ElementsAre("a"));
+  proxy_.ExpireSessions();
+  EXPECT_THAT(lists.Take(), ElementsAre("a"));
+  server->Withdraw();
+  EXPECT_THAT(lists.Take(), IsEmpty());  // A grace would outlast the wait.
+}
+
 }  // namespace
 }  // namespace paddock::discovery

@@ -52,6 +52,7 @@ class Dismissal {
 
 // Outlives the waiter: a stop callback may not die under the node's mutex.
 struct AsyncCall {
+  std::weak_ptr<SharedNode> node;
   zk::Done<absl::StatusOr<Lease>> done;
   std::optional<std::stop_callback<Dismissal>> on_stop;
   std::mutex mutex;  // Guards `timer`, which may fire before it is stored.
@@ -72,8 +73,15 @@ absl::StatusOr<Lease> Mutex::TryAcquire() {
 
 absl::StatusOr<Lease> Mutex::Acquire(absl::Duration timeout,
                                      std::stop_token stop) {
-  const std::shared_ptr<SharedNode> node =
-      node_;  // In case *this dies meanwhile.
+  // A copy, in case *this dies meanwhile.
+  const std::shared_ptr<SharedNode> node = node_;
+  if (!IsTry(timeout) && node->async_calls > 0 &&
+      node->session()->callbacks().IsCurrent()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot block a callback on the lock ", node->path(),
+                     ", which an earlier AcquireAsync awaits on this thread; "
+                     "use AcquireAsync"));
+  }
   std::promise<absl::StatusOr<Lease>> promise;
   std::future<absl::StatusOr<Lease>> result = promise.get_future();
   const auto waiter = std::make_shared<Waiter>();
@@ -96,9 +104,13 @@ absl::StatusOr<Lease> Mutex::Acquire(absl::Duration timeout,
 void Mutex::AcquireAsync(absl::Duration timeout,
                          zk::Done<absl::StatusOr<Lease>> done,
                          std::stop_token stop) {
-  const std::shared_ptr<zk::Session>& session = node_->session();
+  // A copy, since `done` may destroy *this before we return.
+  const std::shared_ptr<SharedNode> node = node_;
+  const std::shared_ptr<zk::Session>& session = node->session();
+  ++node->async_calls;
   const auto call = std::make_shared<AsyncCall>();
   call->done = std::move(done);
+  call->node = node;
   const auto waiter = std::make_shared<Waiter>();
   waiter->only_try = IsTry(timeout);
   waiter->deliver = [session, call](absl::StatusOr<Lease> lease) mutable {
@@ -108,17 +120,17 @@ void Mutex::AcquireAsync(absl::Duration timeout,
             const std::lock_guard lock(call->mutex);
             session->loop().Cancel(call->timer);
           }
+          if (const auto alive = call->node.lock()) --alive->async_calls;
           std::exchange(call->done, nullptr)(std::move(lease));
         });
   };
   if (timeout != absl::InfiniteDuration()) {
     const std::lock_guard lock(call->mutex);
-    call->timer = session->loop().PostAfter(Patience(*node_, timeout),
-                                            Dismissal(node_, waiter, timeout));
+    call->timer = session->loop().PostAfter(Patience(*node, timeout),
+                                            Dismissal(node, waiter, timeout));
   }
-  call->on_stop.emplace(std::move(stop),
-                        Dismissal(node_, waiter, std::nullopt));
-  node_->Enqueue(waiter);
+  call->on_stop.emplace(std::move(stop), Dismissal(node, waiter, std::nullopt));
+  node->Enqueue(waiter);
 }
 
 }  // namespace paddock::lock

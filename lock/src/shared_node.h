@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <list>
 #include <memory>
@@ -39,6 +40,9 @@ class SharedNode : public std::enable_shared_from_this<SharedNode> {
   void Dismiss(Waiter& waiter, const absl::Status& why);
   void Close();
 
+  // AcquireAsync calls whose callbacks have yet to run.
+  std::atomic<int> async_calls = 0;
+
  private:
   class NodeGrant;
   enum class Phase : uint8_t { kAbsent, kQueued, kAtHead };
@@ -69,8 +73,8 @@ class SharedNode : public std::enable_shared_from_this<SharedNode> {
   NodeGrant* holder_ = nullptr;
   bool closed_ = false;
   Phase phase_ = Phase::kAbsent;
-  uint64_t tickets_left_ =
-      0;  // Tells a present ticket's events from stale ones.
+  // Tells a present ticket's events from stale ones.
+  uint64_t tickets_left_ = 0;
   std::string node_name_;
   FencingToken next_token_;
   zk::Instant at_head_since_;

@@ -184,8 +184,8 @@ bool Ticket::Succeeded(const absl::Status& status, void (Ticket::*step)()) {
 }
 
 void Ticket::End(const absl::Status& why) {
-  events_.ended(
-      why);  // The holder hears before the delete lets the next one in.
+  // The holder hears before the delete lets the next one in.
+  events_.ended(why);
   Leave();
 }
 

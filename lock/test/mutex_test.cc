@@ -221,5 +221,21 @@ TEST_F(MutexTest, HolderLearnsThatTheLockIsWanted) {
   EXPECT_TRUE(lease.held());
 }
 
+TEST_F(MutexTest, CallbackMayBlockUnlessItWouldWaitForItsOwnThread) {
+  Log<absl::Status> blocking;
+  Log<Result> later;
+  Mutex mutex(bystander_, kPath);
+  mutex.AcquireAsync(kPatience, [&](Result lease) {
+    lease->Release();
+    blocking.Add(mutex.Acquire().status());
+    mutex.AcquireAsync(kPatience, later.Sink());
+    blocking.Add(mutex.Acquire().status());
+  });
+  EXPECT_TRUE(IsOk(blocking.Take()));
+  EXPECT_TRUE(
+      Fails(blocking.Take(), Code::kFailedPrecondition, "AcquireAsync"));
+  EXPECT_TRUE(IsOk(later.Take()));
+}
+
 }  // namespace
 }  // namespace paddock::lock

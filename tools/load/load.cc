@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "paddock/runtime/stop_signal.h"
+#include "paddock/zk/random.h"
 #include "tools/load/catalogue.h"
 #include "tools/load/replica_stats.h"
 
@@ -110,7 +111,7 @@ class Buyers {
       return false;
     ++started_;
     ++in_flight_;
-    Tally& tally = tallies_[popularity_(random_)];
+    Tally& tally = tallies_[popularity_(zk::Random())];
     lock.unlock();
     client_.Purchase({{tally.sku, options_.quantity}}, "",
                      [this, &tally, due](const Reply& reply) {
@@ -157,7 +158,6 @@ class Buyers {
   std::condition_variable answered_;
   std::vector<Tally>& tallies_;
   std::discrete_distribution<size_t> popularity_;
-  std::mt19937_64 random_{std::random_device()()};
   const zk::Instant start_ = zk::Now();
   const zk::Instant end_;
   int64_t started_ = 0;

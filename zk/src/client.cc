@@ -182,6 +182,9 @@ void Client::Close() {
   session_->loop().Flush();
   session_->loop().Flush();  // For the refusals that closing has posted.
   session_->closer_.Flush();
+  // Two callbacks that both close the client would wait for each other.
+  if (session_->alarms().IsCurrent() || session_->callbacks().IsCurrent())
+    return;
   session_->alarms().Flush();
   session_->callbacks().Flush();
 }

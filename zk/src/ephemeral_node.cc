@@ -35,6 +35,8 @@ class EphemeralNode::Keeper : public std::enable_shared_from_this<Keeper> {
   }
 
  private:
+  static constexpr int kRacesWithoutBackoff = 8;
+
   void Reconcile() {
     if (std::exchange(busy_, true)) return;
     session_->loop().Cancel(backoff_);
@@ -84,7 +86,9 @@ class EphemeralNode::Keeper : public std::enable_shared_from_this<Keeper> {
   void Continue(const absl::Status& status) {
     const bool raced = absl::IsNotFound(status) ||
                        absl::IsAlreadyExists(status) || absl::IsAborted(status);
-    if (status.ok() || raced || absl::IsUnavailable(status) || removed_) {
+    // A race that never ends must not spin.
+    if (status.ok() || (raced && ++failures_ <= kRacesWithoutBackoff) ||
+        absl::IsUnavailable(status) || removed_) {
       busy_ = false;
       return Reconcile();
     }

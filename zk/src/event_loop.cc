@@ -33,6 +33,11 @@ class EventLoop::Queue : public std::enable_shared_from_this<Queue> {
     return timer ? std::move(timer.mapped()) : nullptr;
   }
 
+  bool IsCurrent() {
+    const std::lock_guard lock(mutex_);
+    return thread_.get_id() == std::this_thread::get_id();
+  }
+
   bool RunsOnAnotherThread() {
     const std::lock_guard lock(mutex_);
     return thread_.joinable() && thread_.get_id() != std::this_thread::get_id();
@@ -107,6 +112,8 @@ EventLoop::TimerId EventLoop::PostAfter(absl::Duration delay, Task task) {
 }
 
 void EventLoop::Cancel(TimerId timer) { queue_->Remove(timer); }
+
+bool EventLoop::IsCurrent() const { return queue_->IsCurrent(); }
 
 void EventLoop::Flush() {
   if (!queue_->RunsOnAnotherThread()) return;

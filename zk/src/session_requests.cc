@@ -89,35 +89,62 @@ void Session::CreateWithParents(NewNode node, int attempts_left,
         if (reply.status.ok()) {
           done(Created{reply.text.substr(ensemble_.chroot.size()), reply.stat});
         } else if (absl::IsNotFound(reply.status) && attempts_left > 0) {
-          const auto ignore = [](const absl::Status&) {};
-          if (!ensemble_.chroot.empty())
-            CreateChain(ensemble_.chroot, Lifetime::kPersistent, ignore);
-          // The create that follows on the same link reports any failure.
-          CreateChain(FullPath(ParentOf(node.path)),
-                      node.parents == Parents::kContainers
-                          ? Lifetime::kContainer
-                          : Lifetime::kPersistent,
-                      ignore);
-          CreateWithParents(std::move(node), attempts_left - 1,
-                            std::move(done));
+          CreateParentsFirst(std::move(node), attempts_left - 1,
+                             std::move(done));
         } else {
           done(std::move(reply.status));
         }
       });
 }
 
+// Sends the parents and the node together. If the node still finds no parent,
+// what stopped the parent is the error to report.
+void Session::CreateParentsFirst(NewNode node, int attempts_left,
+                                 Done<absl::StatusOr<Created>> done) {
+  const auto refusal = std::make_shared<absl::Status>();
+  const auto note = [refusal](const absl::Status& status) {
+    refusal->Update(status);
+  };
+  if (!ensemble_.chroot.empty())
+    CreateChain(ensemble_.chroot, Lifetime::kPersistent, note);
+  CreateChain(FullPath(ParentOf(node.path)),
+              node.parents == Parents::kContainers ? Lifetime::kContainer
+                                                   : Lifetime::kPersistent,
+              note);
+  CreateWithParents(std::move(node), attempts_left,
+                    [refusal, done = std::move(done)](
+                        absl::StatusOr<Created> created) mutable {
+                      if (absl::IsNotFound(created.status()) && !refusal->ok())
+                        created = *refusal;
+                      done(std::move(created));
+                    });
+}
+
 // Creates each node from the root down to `full_path`, in one round trip.
+// Reports a lost link, or else the deepest refusal that left a node missing.
 void Session::CreateChain(const std::string& full_path, Lifetime lifetime,
                           Done<absl::Status> done) {
-  for (size_t end = full_path.find('/', 1); end != std::string::npos;
-       end = full_path.find('/', end + 1)) {
-    handle_->Send({.op = Op::kCreate,
-                   .path = full_path.substr(0, end),
-                   .lifetime = lifetime},
-                  [](const Reply&) {});
+  const auto failure = std::make_shared<absl::Status>();
+  size_t end = 0;
+  while (end != std::string::npos) {
+    end = full_path.find('/', end + 1);
+    const std::string path = full_path.substr(0, end);
+    handle_->Send({.op = Op::kCreate, .path = path, .lifetime = lifetime},
+                  [failure, path,
+                   done = end == std::string::npos
+                              ? std::exchange(done, nullptr)
+                              : nullptr](const Reply& reply) mutable {
+                    const absl::Status& status = reply.status;
+                    if (status.ok() || absl::IsAlreadyExists(status)) {
+                      *failure = absl::OkStatus();
+                    } else if (!absl::IsNotFound(status)) {
+                      *failure = {status.code(),
+                                  absl::StrCat("cannot create ", path, ": ",
+                                               status.message())};
+                    }
+                    if (done) done(*failure);
+                  });
   }
-  handle_->Send({.op = Op::kCreate, .path = full_path, .lifetime = lifetime},
-                YieldingStatus(std::move(done)));
 }
 
 void Session::Delete(const std::string& path, int32_t version,

@@ -34,8 +34,12 @@ void Trust::LinkUp(absl::Duration session_timeout) {
 
 void Trust::WriteAnswered(int64_t sent_at) {
   Announce();  // A lapse is final for leases, even if it is noticed only now.
+  if (last_write_ == 0 || sent_at - last_write_ > timeout_ / 4)
+    active_since_ = sent_at;
+  last_write_ = sent_at;
+  const int64_t twelfths = sent_at - active_since_ >= timeout_ / 4 ? 8 : 5;
   trusted_until_ =
-      std::max(trusted_until_.load(), sent_at + (timeout_ * 2 / 3));
+      std::max(trusted_until_.load(), sent_at + (timeout_ * twelfths / 12));
   next_beat_ = sent_at + (timeout_ / kBeatsPerTimeout);
   Announce();
   if (timer_ == EventLoop::TimerId()) Review();
@@ -44,6 +48,7 @@ void Trust::WriteAnswered(int64_t sent_at) {
 void Trust::SessionEnded() {
   trusted_until_ = 0;
   next_beat_ = 0;
+  last_write_ = 0;
   linked_ = false;
   Review();
 }

@@ -15,6 +15,10 @@ namespace paddock::zk {
 // that sending. The last third covers clock drift and the delay with which
 // followers report a client's activity to the leader.
 //
+// That delay fits in a third only for a client that has been active at the pace
+// of heartbeats. The leader may have last heard of an idle one half a timeout
+// ago, so the first writes after a pause earn five twelfths.
+//
 // trusted() and Now() are thread-safe; the rest runs on the loop.
 class Trust {
  public:
@@ -40,6 +44,8 @@ class Trust {
   const Heartbeat heartbeat_;
   std::atomic<int64_t> trusted_until_ = 0;
   int64_t next_beat_ = 0;
+  int64_t last_write_ = 0;
+  int64_t active_since_ = 0;
   int64_t timeout_ = 0;
   bool announced_ = false;
   bool linked_ = false;

@@ -1,4 +1,7 @@
+#include <latch>
+
 #include "absl/strings/str_cat.h"
+#include "paddock/zk/ephemeral_node.h"
 #include "paddock/zk/path.h"
 #include "tests/harness/harness.h"
 
@@ -172,6 +175,48 @@ TEST_F(ClientTest, CallbackMayBlockOnTheClientAndDestroyIt) {
                      data.Add(read);
                    });
   EXPECT_EQ(data.Take(), "x");
+}
+
+TEST_F(ClientTest, WhatStopsAParentIsWhatTheCreateReports) {
+  Must(bystander_.Create({.path = "/a", .lifetime = Lifetime::kEphemeral}));
+  EXPECT_TRUE(Fails(
+      bystander_.Create({.path = "/a/b/c/d", .parents = Parents::kPersistent}),
+      Code::kFailedPrecondition, "/a/b:"));
+  EXPECT_TRUE(Fails(EphemeralNode(bystander_, "/a/b/c", "").Await(kPatience),
+                    Code::kFailedPrecondition));
+}
+
+TEST_F(ClientTest, TwoCallbacksMayCloseTheClientAtOnce) {
+  Log<bool> closed;
+  std::latch both_running(2);
+  Client client = Connect();
+  for (EventLoop* thread :
+       {&client.session()->alarms(), &client.session()->callbacks()}) {
+    thread->Post([&] {
+      both_running.arrive_and_wait();
+      client.Close();
+      closed.Add(true);
+    });
+  }
+  EXPECT_TRUE(closed.Take() && closed.Take());
+}
+
+TEST_F(ClientTest, WhatACallbackCapturesMayBlockWhenItIsDestroyed) {
+  Log<bool> answered;
+  Client client = Connect();
+  {
+    const std::shared_ptr<void> captured(
+        nullptr, [&](void* /*unused*/) { answered.Add(client.Get("/").ok()); });
+    const Subscription subscription =
+        client.OnStateChange([captured](State /*state*/) {});
+    client.session()->loop().Flush();
+    client.session()->callbacks().Flush();
+    // Keeps the loop from letting go before this thread has.
+    client.session()->loop().Post([weak = std::weak_ptr(captured)] {
+      Eventually([&] { return weak.use_count() == 1; });
+    });
+  }
+  EXPECT_TRUE(answered.Take());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "tests/harness/harness.h"
+#include "zk/src/trust.h"
 
 namespace paddock::zk {
 namespace {
@@ -115,6 +116,23 @@ TEST_F(SessionTest, HeartbeatsRunOnlyWhileSomebodyNeedsTrust) {
   proxy_.Cut();
   EXPECT_FALSE(changes.Take());
   EXPECT_THAT(Children("/"), IsEmpty());
+}
+
+TEST(TrustTest, FirstWriteAfterAPauseEarnsLessThanSteadyOnes) {
+  constexpr int64_t kTwelfth = 1'000'000'000;
+  const auto trusted_after = [](const std::vector<int>& twelfths_ago) {
+    EventLoop loop;
+    Trust trust(loop, nullptr);
+    trust.LinkUp(absl::Seconds(12));
+    for (const int ago : twelfths_ago)
+      trust.WriteAnswered(Trust::Now() - (ago * kTwelfth));
+    return trust.trusted();
+  };
+  EXPECT_TRUE(trusted_after({4}));
+  EXPECT_FALSE(trusted_after({6}));
+  EXPECT_FALSE(trusted_after({11, 6}));
+  EXPECT_TRUE(trusted_after({10, 8, 6}));
+  EXPECT_FALSE(trusted_after({13, 11, 9}));
 }
 
 }  // namespace

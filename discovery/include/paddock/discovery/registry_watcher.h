@@ -30,8 +30,9 @@ class RegistryWatcher {
 
  private:
   struct Service {
-    Service(const zk::Client& client, const std::string& name)
-        : watcher(client, name) {}
+    Service(const std::shared_ptr<zk::Session>& session,
+            const std::string& name)
+        : watcher(session, name) {}
 
     Watcher watcher;
     zk::Subscription subscription;
@@ -42,10 +43,10 @@ class RegistryWatcher {
   void OnNames(const std::vector<std::string>& names);
   void OnMembership(const std::string& name, Membership now);
 
-  const zk::Client& client_;  // Outlives this.
+  const std::shared_ptr<zk::Session> session_;
   const std::function<void(const RegistryChange&)> on_change_;
-  std::map<std::string, std::unique_ptr<Service>>
-      services_;                 // Callback thread only.
+  // Callback thread only.
+  std::map<std::string, std::unique_ptr<Service>> services_;
   const zk::CallbackGate gate_;  // For every callback; names_ closes it.
   zk::Subscription names_;
 };

@@ -31,7 +31,9 @@ class Watcher {
   // Gets an error only while there has been no list yet.
   using Listener = std::function<void(absl::StatusOr<Membership>)>;
 
-  Watcher(const zk::Client& client, const std::string& service);
+  Watcher(const zk::Client& client, const std::string& service)
+      : Watcher(client.session(), service) {}
+  Watcher(std::shared_ptr<zk::Session> session, const std::string& service);
 
   // Waits only until the service has been read once.
   absl::StatusOr<Membership> Get(

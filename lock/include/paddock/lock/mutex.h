@@ -63,7 +63,9 @@ class Mutex {
   // Waits for ZooKeeper's answer, but not for a holder.
   absl::StatusOr<Lease> TryAcquire();
 
-  // A timeout of zero or less is a try.
+  // A timeout of zero or less is a try. In a callback it holds up the client's
+  // other callbacks, so it is refused with FAILED_PRECONDITION if an
+  // AcquireAsync of this Mutex is ahead of it.
   absl::StatusOr<Lease> Acquire(
       absl::Duration timeout = absl::InfiniteDuration(),
       std::stop_token stop = {});

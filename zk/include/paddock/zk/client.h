@@ -42,7 +42,8 @@ class Client {
   ~Client() { Close(); }
 
   // Ends the session and every lease, fails what is open with CANCELLED, and
-  // waits for those callbacks. Recipes may outlive their client.
+  // waits for those callbacks unless it is called from one. Recipes may outlive
+  // their client.
   void Close();
 
   State state() const { return session_->state(); }

@@ -30,6 +30,9 @@ class EventLoop {
   // Does nothing if the timer has already started to run.
   void Cancel(TimerId timer);
 
+  // Whether the caller is one of this loop's tasks.
+  bool IsCurrent() const;
+
   // Waits for all that was posted so far. Returns at once on the loop itself.
   void Flush();
 

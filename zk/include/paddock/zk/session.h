@@ -120,6 +120,8 @@ class Session : public std::enable_shared_from_this<Session> {
   // session_requests.cc: requests.
   void CreateWithParents(NewNode node, int attempts_left,
                          Done<absl::StatusOr<Created>> done);
+  void CreateParentsFirst(NewNode node, int attempts_left,
+                          Done<absl::StatusOr<Created>> done);
   void CreateChain(const std::string& full_path, Lifetime lifetime,
                    Done<absl::Status> done);
   void Submit(Request request, const Watcher& watcher, Done<Reply> done);

@@ -29,9 +29,16 @@ std::function<void(Arguments...)> ToCallbackThread(
     Session& session, const CallbackGate& gate,
     std::function<void(Arguments...)> callback) {
   if (!callback) return [](const Arguments&...) {};
+  using Callback = decltype(callback);
+  // Destroying what it captures may block, which the loop must never do.
+  const auto destroy = [weak = session.weak_from_this()](Callback* doomed) {
+    std::unique_ptr<Callback> owned(doomed);
+    if (const auto alive = weak.lock(); alive && alive->loop().IsCurrent())
+      alive->callbacks().Post([owned = std::move(owned)] {});
+  };
   return [&session, gate,
-          shared = std::make_shared<decltype(callback)>(std::move(callback))](
-             Arguments... arguments) {
+          shared = std::shared_ptr<Callback>(new Callback(std::move(callback)),
+                                             destroy)](Arguments... arguments) {
     session.callbacks().Post(gate.Guard(
         [shared, ... arguments = std::forward<Arguments>(arguments)] {
           (*shared)(arguments...);
