@@ -12,7 +12,8 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
-// Lets each --some-flag read PADDOCK_SOME_FLAG.
+// Lets each --some-flag read PADDOCK_SOME_FLAG, once its command is chosen:
+// CLI11 would read the variables of every command.
 void ReadEnvironment(CLI::App& app) {
   for (CLI::Option* option : app.get_options()) {
     if (option->get_lnames().empty() || option == app.get_help_ptr() ||
@@ -24,7 +25,8 @@ void ReadEnvironment(CLI::App& app) {
   }
   for (CLI::App* command :
        app.get_subcommands([](const CLI::App* /*any*/) { return true; }))
-    ReadEnvironment(*command);
+    command->preparse_callback(
+        [command](size_t /*arguments*/) { ReadEnvironment(*command); });
 }
 
 int Main(int argc, char** argv) {

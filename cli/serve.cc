@@ -61,6 +61,10 @@ absl::Status Serve(const Flags& flags, const Common& common) {
   const std::stop_source stop = runtime::StopOnSignal();
   auto versions = VersionsByService(flags);
   if (!versions.ok()) return versions.status();
+  // Before the store is opened, so that a failure leaves no file behind.
+  if (const auto listen = runtime::CheckListen(flags.server.listen);
+      !listen.ok())
+    return listen.status();
   absl::StatusOr<zk::Client> zk = Connect(common);
   if (!zk.ok()) return zk.status();
   const std::set<std::string> names(flags.services.begin(),

@@ -1,6 +1,7 @@
 #include <sqlite3.h>
 
 #include <csignal>
+#include <filesystem>
 
 #include "tests/cli_fixture.h"
 
@@ -186,6 +187,30 @@ TEST_F(CliTest, AuditFailsOnACorruptCount) {
   const Ran ran = Paddock({"audit", "--store", cluster_->store()});
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.output, HasSubstr("mug: received 3 is not available 4"));
+}
+
+TEST_F(CliTest, UnreachableZooKeeperIsNamedUnderDefaultTimeouts) {
+  EXPECT_TRUE(Refused(Paddock({"buy", "mug", "--zk",
+                               tools::LoopbackAddress(tools::FreePort())}),
+                      1, "cannot reach ZooKeeper"));
+}
+
+TEST_F(CliTest, ServerThatCannotListenLeavesNoStore) {
+  const auto folder = Must(tools::ScratchDirectory::Make());
+  EXPECT_TRUE(Refused(Paddock({"serve", "inventory", "--listen",
+                               "localhost:" + std::to_string(proxy_.port()),
+                               "--store", "sqlite:" + folder->Path("a.db")}),
+                      1, "address already in use"));
+  EXPECT_TRUE(std::filesystem::is_empty(folder->Path("")));
+}
+
+TEST_F(CliTest, FlagBeatsItsVariableAndOtherCommandsVariablesAreIgnored) {
+  const std::string address = Serve({"inventory"}).address;
+  EXPECT_EQ(OutputOf(harness::RunProgram(
+                {harness::Built("paddock"), "stock", "set", "mug", "3",
+                 "--target", address},
+                {"PADDOCK_TARGET=nowhere", "PADDOCK_LOCK_MODE=nonsense"})),
+            "mug: 3 available\n");
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include "paddock/discovery/registry_watcher.h"
 #include "paddock/greeter/greeter.h"
+#include "paddock/greeter/v1/greeter.grpc.pb.h"
+#include "paddock/runtime/call.h"
 #include "paddock/tools/json_call.h"
 #include "tests/harness/harness.h"
 
@@ -10,9 +12,9 @@ namespace {
 
 using ServerTest = harness::ZooKeeperTest;
 
-absl::StatusOr<std::string> Call(const std::string& target,
-                                 const zk::ClientOptions& zk,
-                                 const tools::JsonCall& call) {
+absl::StatusOr<std::string> CallJson(const std::string& target,
+                                     const zk::ClientOptions& zk,
+                                     const tools::JsonCall& call) {
   std::string json;
   const absl::Status status = tools::CallWithJson(
       Must(Dial(target, zk)), call,
@@ -29,8 +31,8 @@ TEST_F(ServerTest, PublishesSeveralNamesEachWithItsVersionUntilItStops) {
   discovery::Registry registry = Must(discovery::ReadRegistry(bystander_));
   EXPECT_EQ(registry["greeter"].instances.at(0)->version, "1");
   EXPECT_EQ(registry["hello"].instances.at(0)->version, "2");
-  EXPECT_THAT(Must(Call("zk:///hello?version=2", Direct(),
-                        {.method = greeter::kSayHello})),
+  EXPECT_THAT(Must(CallJson("zk:///hello?version=2", Direct(),
+                            {.method = greeter::kSayHello})),
               HasSubstr("Hello, world!"));
   server = nullptr;
   EXPECT_THAT(Children("/services/greeter"), IsEmpty());
@@ -41,9 +43,9 @@ TEST_F(ServerTest, AnswersHealthChecksUnderEveryName) {
   const auto server = Must(
       Server::Start(bystander_, {}, {{"greeter", "", greeter::MakeService()}}));
   const auto check = [&](const std::string& name) {
-    return Call(server->address(), {},
-                {.method = "grpc.health.v1.Health/Check",
-                 .request = R"({"service":")" + name + "\"}"});
+    return CallJson(server->address(), {},
+                    {.method = "grpc.health.v1.Health/Check",
+                     .request = R"({"service":")" + name + "\"}"});
   };
   for (const char* name : {"", "greeter", "paddock.greeter.v1.GreeterService"})
     EXPECT_EQ(Must(check(name)), R"({"status":"SERVING"})");
@@ -66,6 +68,41 @@ TEST_F(ServerTest, WildcardIsNeverAdvertised) {
       Must(Server::Start(bystander_, {.listen = "0.0.0.0:0"},
                          {{"greeter", "", greeter::MakeService()}}));
   EXPECT_THAT(server->address(), testing::StartsWith("127.0.0.1:"));
+}
+
+TEST_F(ServerTest, StopsCleanlyWhileAHandlerOutlivesItsCaller) {
+  // Holds a call until it is stopped, and finishes it a little later.
+  struct Slow : Service {
+    grpc::Service& grpc_service() override { return rpc; }
+    std::string grpc_name() const override { return "slow"; }
+    absl::Status Start(const Host& host) override {
+      Handle(host, rpc, &decltype(rpc)::RequestSayHello,
+             [this](auto& call) { held.Add([&call] { call.Finish(); }); });
+      return absl::OkStatus();
+    }
+    void Stop() override {
+      while (held.size() > 0) {
+        later.PostAfter(absl::Milliseconds(100), [this, finish = held.Take()] {
+          finished = true;
+          finish();
+        });
+      }
+    }
+
+    greeter::v1::GreeterService::AsyncService rpc;
+    Log<std::function<void()>> held;
+    std::atomic<bool> finished = false;
+    zk::EventLoop later;
+  };
+  const auto slow = std::make_shared<Slow>();
+  auto server = Must(Server::Start(
+      bystander_, {.grace = absl::Milliseconds(10)}, {{"slow", "", slow}}));
+  const std::jthread caller([address = server->address()] {
+    EXPECT_FALSE(CallJson(address, {}, {.method = greeter::kSayHello}).ok());
+  });
+  ASSERT_TRUE(Eventually([&] { return slow->held.size() == 1; }));
+  server = nullptr;
+  EXPECT_TRUE(slow->finished);
 }
 
 }  // namespace

@@ -106,8 +106,11 @@ class Caller::OpenCall final : public Completion {
     // Overload settles no earlier attempt.
     if (absl::IsResourceExhausted(report.status) && !doubt_.ok())
       report.status = doubt_;
-    if (IsOutcomeUnknown(report.status) && line_.reached_a_server &&
-        !line_.closing && zk::Now() < give_up_) {
+    // A timeout names no cause, and may be a frozen server's: try on.
+    const bool may_pass =
+        line_.reached_a_server || absl::IsDeadlineExceeded(report.status);
+    if (IsOutcomeUnknown(report.status) && may_pass && !line_.closing &&
+        zk::Now() < give_up_) {
       line_.backoffs.PostAfter(kBackoff.Delay(attempts_),
                                [this] { Attempt(); });
       return;

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <latch>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -36,12 +37,22 @@ absl::StatusOr<zk::Endpoint> AdvertisedEndpoint(const std::string& advertise,
       "--advertise");
 }
 
+absl::Status CannotListen(const std::string& listen, absl::string_view why) {
+  return absl::UnavailableError(
+      absl::StrCat("cannot listen on ", listen, " (", why, "); set --listen"));
+}
+
 class RunningServer final : public Server {
  public:
   RunningServer(zk::Client& zk, ServerOptions options,
                 std::vector<Publication> publications)
       : options_(std::move(options)),
-        host_{.zk = zk, .fail = [this](const absl::Status& why) { Fail(why); }},
+        host_{.zk = zk,
+              .fail = [this](const absl::Status& why) { Fail(why); },
+              .queues_in_use = {nullptr,
+                                [this](void* /*unused*/) {
+                                  queues_idle_.count_down();
+                                }}},
         publications_(std::move(publications)) {
     for (const Publication& publication : publications_)
       services_.insert(publication.service.get());
@@ -58,6 +69,9 @@ class RunningServer final : public Server {
       server_->Shutdown(absl::ToChronoTime(absl::Now() + options_.grace));
     }
     StopServices();
+    // Shutdown has cancelled the calls, but their handlers have yet to finish.
+    host_.queues_in_use = nullptr;
+    queues_idle_.wait();
     for (const auto& queue : queues_) queue->Shutdown();
     threads_.clear();
   }
@@ -92,7 +106,8 @@ class RunningServer final : public Server {
 
  private:
   absl::StatusOr<zk::Endpoint> Listen() {
-    absl::StatusOr<zk::Endpoint> endpoint = zk::ParseEndpoint(options_.listen);
+    // gRPC is content with any one of a name's addresses.
+    absl::StatusOr<zk::Endpoint> endpoint = CheckListen(options_.listen);
     if (!endpoint.ok()) return endpoint;
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -111,13 +126,8 @@ class RunningServer final : public Server {
           queues_.emplace_back(builder.AddCompletionQueue()).get());
     }
     server_ = builder.BuildAndStart();
-    if (!server_) {
-      const absl::Status cause = zk::ProbeListen(*endpoint);
-      return absl::UnavailableError(absl::StrCat(
-          "cannot listen on ", options_.listen, " (",
-          cause.ok() ? "--log-level debug shows why" : cause.message(),
-          "); set --listen"));
-    }
+    if (!server_)
+      return CannotListen(options_.listen, "--log-level debug shows why");
     server_->GetHealthCheckService()->SetServingStatus(false);
     for (const auto& queue : queues_)
       threads_.emplace_back([&queue = *queue] { RunCompletions(queue); });
@@ -184,6 +194,7 @@ class RunningServer final : public Server {
   std::mutex mutex_;  // Guards failure_.
   std::condition_variable_any failed_;
   absl::Status failure_;
+  std::latch queues_idle_{1};
   Host host_;
   const std::vector<Publication> publications_;
   std::set<Service*> services_;  // One may be published under several names.
@@ -195,6 +206,14 @@ class RunningServer final : public Server {
 };
 
 }  // namespace
+
+absl::StatusOr<zk::Endpoint> CheckListen(const std::string& listen) {
+  absl::StatusOr<zk::Endpoint> endpoint = zk::ParseEndpoint(listen);
+  if (!endpoint.ok()) return endpoint;
+  const absl::Status free = zk::ProbeListen(*endpoint);
+  if (!free.ok()) return CannotListen(listen, free.message());
+  return endpoint;
+}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     zk::Client& zk, const ServerOptions& options,

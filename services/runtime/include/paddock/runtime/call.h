@@ -25,6 +25,7 @@ class Call final : public Completion {
     std::function<void(grpc::ServerContext*, Request*, Writer*, void* tag)>
         await;
     std::function<void(Call&)> handler;
+    std::shared_ptr<void> queues_in_use = host.queues_in_use;
   };
 
   static void Await(std::shared_ptr<const Method> method) {
@@ -70,8 +71,8 @@ class Call final : public Completion {
 
 // Serves one unary method of an AsyncService:
 //
-//   Handle(host, service, &AsyncService::RequestSayHello, [](auto& call) {
-//   call.Finish(); });
+//   Handle(host, service, &AsyncService::RequestSayHello,
+//          [](auto& call) { call.Finish(); });
 //
 // The handler runs on a network thread, so it must not block.
 template <typename AsyncService, typename Base, typename Request,

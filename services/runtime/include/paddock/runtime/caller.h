@@ -28,7 +28,8 @@ struct CallOptions {
   Metadata metadata;
   absl::Duration attempt_timeout = absl::Seconds(10);
   // For how long an unknown outcome is sent again. Only for requests that are
-  // safe to repeat. A caller that has never reached a server fails at once.
+  // safe to repeat. A caller that has never reached a server fails as soon
+  // as it knows why.
   absl::Duration resend_for;
 };
 

@@ -22,6 +22,9 @@ struct ServerOptions {
   absl::Duration grace = absl::Seconds(5);
 };
 
+// Reads HOST:PORT, and checks that a server could listen there now.
+absl::StatusOr<zk::Endpoint> CheckListen(const std::string& listen);
+
 // A service under the name and version that it is registered with.
 struct Publication {
   std::string name;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct Host {
   std::vector<grpc::ServerCompletionQueue*> queues;  // For Handle().
   // Asks the server's owner to stop it. Any thread may call this.
   std::function<void(absl::Status why)> fail;
+  // The queues stay open while a copy of this lives.
+  std::shared_ptr<void> queues_in_use;
 };
 
 // A gRPC service and its logic. The server does all the rest.
