@@ -25,8 +25,8 @@ Json ToJson(const discovery::Instance& instance) {
 void WarnOfSkipped(const std::string& service,
                    const discovery::Membership& membership) {
   for (const auto& [id, why] : membership.skipped) {
-    std::cerr << "paddock: skipped " << Printable(service + "/" + id) << ": "
-              << Printable(why.message()) << '\n';
+    std::cerr << "paddock: skipped " << Printable(service) << '/'
+              << Printable(id) << ": " << Printable(why.message()) << '\n';
   }
 }
 

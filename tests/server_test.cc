@@ -16,7 +16,7 @@ absl::StatusOr<std::string> CallJson(const std::string& target,
                                      const zk::ClientOptions& zk,
                                      const tools::JsonCall& call) {
   std::string json;
-  const absl::Status status = tools::CallWithJson(
+  absl::Status status = tools::CallWithJson(
       Must(Dial(target, zk)), call,
       [&](const std::string& response) { json += response; });
   if (!status.ok()) return status;

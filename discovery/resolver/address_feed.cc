@@ -40,7 +40,7 @@ std::shared_ptr<Value> Share(const Key& key, Make make) {
 class AddressFeed::State : public std::enable_shared_from_this<State> {
   // Wraps `step` for any thread. It is skipped if the feed has stopped.
   template <typename Step>
-  auto OnFeedLoop(Step step) {
+  auto OnFeedLoop(const Step& step) {
     return [weak = weak_from_this(), step](auto... arguments) {
       FeedLoop().Post([weak, step, ... arguments = std::move(arguments)] {
         const std::shared_ptr<State> self = weak.lock();

@@ -70,8 +70,7 @@ absl::StatusOr<std::string> EncodeRecord(const Instance& instance) {
   try {
     std::string text = record.dump();
     // Never publish what a reader would skip.
-    if (const absl::Status readable = DecodeRecord(text).status();
-        !readable.ok())
+    if (absl::Status readable = DecodeRecord(text).status(); !readable.ok())
       return readable;
     return text;
   } catch (const Json::exception& error) {

@@ -106,7 +106,7 @@ class Watcher::Roster {
     for (const auto& [id, instance] : instances_)
       membership.instances.push_back(instance);
     latest_.Update([&membership](Membership& value) { value = membership; });
-    updates_.Emit(std::move(membership));
+    updates_.Emit(membership);
   }
 
   const std::shared_ptr<zk::Session> session_;

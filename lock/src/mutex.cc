@@ -113,7 +113,8 @@ void Mutex::AcquireAsync(absl::Duration timeout,
   call->node = node;
   const auto waiter = std::make_shared<Waiter>();
   waiter->only_try = IsTry(timeout);
-  waiter->deliver = [session, call](absl::StatusOr<Lease> lease) mutable {
+  waiter->deliver = [session,
+                     call = call](absl::StatusOr<Lease> lease) mutable {
     session->callbacks().Post(
         [session, call = std::move(call), lease = std::move(lease)]() mutable {
           {

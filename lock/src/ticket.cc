@@ -9,7 +9,7 @@
 namespace paddock::lock {
 
 template <typename Step>
-auto Ticket::UnlessLeft(Step step) {
+auto Ticket::UnlessLeft(const Step& step) {
   return [weak = weak_from_this(), step](const auto&... arguments) {
     const std::shared_ptr<Ticket> self = weak.lock();
     if (self && !self->left_) step(arguments...);

@@ -64,7 +64,7 @@ class Ticket : public std::enable_shared_from_this<Ticket> {
 
   // Wrap a step so that it is skipped once the ticket has left.
   template <typename Step>
-  auto UnlessLeft(Step step);
+  auto UnlessLeft(const Step& step);
   // Whether a request went well. If not, ends the ticket or repeats `step`.
   bool Succeeded(const absl::Status& status, void (Ticket::*step)());
 

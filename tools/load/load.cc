@@ -118,7 +118,8 @@ class Buyers {
                        Record(tally, zk::Since(due), reply);
                        if (options_.rate == 0) Buy(zk::Now());
                        const std::lock_guard guard(mutex_);
-                       if (--in_flight_ == 0 || in_flight_ == kMaxInFlight - 1)
+                       --in_flight_;
+                       if (in_flight_ == 0 || in_flight_ == kMaxInFlight - 1)
                          answered_.notify_all();
                      });
     return true;

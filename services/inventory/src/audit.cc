@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "absl/numeric/int128.h"
@@ -44,10 +45,10 @@ std::vector<std::string> FaultsIn(const Account& account) {
 absl::StatusOr<AuditReport> Audit(Store& store) {
   AuditReport report;
   absl::flat_hash_map<std::string, Account> accounts;
-  const absl::Status scanned = store.Scan(
-      [&](StockRow row) {
+  absl::Status scanned = store.Scan(
+      [&](const StockRow& row) {
         ++report.skus;
-        accounts[std::move(row.sku)].counts = row.counts;
+        accounts[row.sku].counts = row.counts;
       },
       [&](const LedgerEntry& entry) {
         ++report.ledger_entries;
@@ -65,7 +66,9 @@ absl::StatusOr<AuditReport> Audit(Store& store) {
       report.discrepancies.push_back({sku, std::move(fault)});
   }
   report.units_sold = absl::StrFormat("%d", sold);
-  std::ranges::stable_sort(report.discrepancies, {}, &Discrepancy::sku);
+  std::ranges::sort(report.discrepancies, {}, [](const Discrepancy& each) {
+    return std::tie(each.sku, each.fault);
+  });
   return report;
 }
 

@@ -12,7 +12,7 @@ namespace paddock::inventory {
 inline absl::StatusOr<Found> Transact(Store& store, const Reads& reads,
                                       const Writes* writes) {
   Found seen;
-  const absl::Status status = store.Transact(reads, [&](Found found) {
+  absl::Status status = store.Transact(reads, [&](Found found) {
     seen = std::move(found);
     return writes;
   });

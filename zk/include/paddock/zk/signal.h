@@ -27,7 +27,7 @@ class Signal {
     slots_.push_back(slot);
   }
 
-  void Emit(Event event) {
+  void Emit(const Event& event) {
     const auto slots = slots_;
     for (const auto& weak : slots) {
       if (const Slot<Event> slot = weak.lock()) (*slot)(event);
