@@ -42,7 +42,10 @@ void AddAudit(Commands& commands) {
   const auto url = std::make_shared<std::string>();
   CLI::App* audit = commands.root().add_subcommand(
       "audit", "Check a store's counts against its ledger");
-  audit->add_option("--store", *url, "sqlite:FILE")->required();
+  audit
+      ->add_option("--store", *url,
+                   "sqlite:FILE or postgresql://USER@HOST/DATABASE")
+      ->required();
   commands.OnRun(audit,
                  [url](const Common& common) { return Audit(*url, common); });
 }

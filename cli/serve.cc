@@ -7,14 +7,18 @@
 #include "absl/strings/str_join.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "paddock/gateway/gateway.h"
 #include "paddock/greeter/greeter.h"
 #include "paddock/inventory/client.h"
+#include "paddock/inventory/race.h"
 #include "paddock/inventory/service.h"
 #include "paddock/runtime/server.h"
 #include "paddock/runtime/stop_signal.h"
 
 namespace paddock::cli {
 namespace {
+
+constexpr char kGateway[] = "gateway";
 
 struct Flags {
   std::vector<std::string> services;
@@ -23,6 +27,9 @@ struct Flags {
   std::string store = "sqlite:paddock.db";
   std::string lock_mode = "batched";
   inventory::InventoryOptions inventory;
+  std::string grpc_listen = "127.0.0.1:0";
+  gateway::GatewayOptions gateway;
+  bool race_demo = false;
 };
 
 // "2" is for every service, and "greeter=2" for one.
@@ -46,37 +53,39 @@ absl::StatusOr<std::map<std::string, std::string>> VersionsByService(
   return versions;
 }
 
-absl::StatusOr<std::shared_ptr<runtime::Service>> MakeService(
-    const std::string& name, const Flags& flags) {
-  if (name == greeter::kServiceName) return greeter::MakeService();
+using Services = std::vector<std::shared_ptr<runtime::Service>>;
+
+absl::StatusOr<Services> MakeServices(const std::string& name,
+                                      const Flags& flags) {
+  if (name == greeter::kServiceName) return Services{greeter::MakeService()};
   auto store = inventory::OpenStore(flags.store);
   if (!store.ok()) return store.status();
   inventory::InventoryOptions options = flags.inventory;
   if (flags.lock_mode == "per-purchase")
     options.lock_mode = inventory::LockMode::kPerPurchase;
-  return inventory::MakeService(*std::move(store), options);
+  Services services = {inventory::MakeService(*std::move(store), options)};
+  if (!flags.race_demo) return services;
+  const auto race = inventory::MakeRaceService(flags.store);
+  if (!race.ok()) return race.status();
+  services.push_back(*race);
+  return services;
 }
 
-absl::Status Serve(const Flags& flags, const Common& common) {
-  const std::stop_source stop = runtime::StopOnSignal();
+absl::Status ServeServices(const Flags& flags, const Common& common,
+                           zk::Client& zk, const std::stop_token& stop) {
   auto versions = VersionsByService(flags);
   if (!versions.ok()) return versions.status();
-  // Before the store is opened, so that a failure leaves no file behind.
-  if (const auto listen = runtime::CheckListen(flags.server.listen);
-      !listen.ok())
-    return listen.status();
-  absl::StatusOr<zk::Client> zk = Connect(common);
-  if (!zk.ok()) return zk.status();
   const std::set<std::string> names(flags.services.begin(),
                                     flags.services.end());
   std::vector<runtime::Publication> publications;
   for (const std::string& name : names) {
-    const auto service = MakeService(name, flags);
-    if (!service.ok()) return service.status();
-    publications.push_back({name, (*versions)[name], *service});
+    const absl::StatusOr<Services> services = MakeServices(name, flags);
+    if (!services.ok()) return services.status();
+    for (const auto& service : *services)
+      publications.push_back({name, (*versions)[name], service});
   }
   const auto server =
-      runtime::Server::Start(*zk, flags.server, std::move(publications));
+      runtime::Server::Start(zk, flags.server, std::move(publications));
   if (!server.ok()) return server.status();
   if (common.json) {
     PrintJson({{"services", names}, {"address", (*server)->address()}});
@@ -85,7 +94,47 @@ absl::Status Serve(const Flags& flags, const Common& common) {
               << (*server)->address() << '\n'
               << std::flush;
   }
-  return (*server)->Wait(stop.get_token());
+  return (*server)->Wait(stop);
+}
+
+absl::Status ServeGateway(const Flags& flags, const Common& common,
+                          zk::Client& zk, const std::stop_token& stop) {
+  gateway::GatewayOptions options = flags.gateway;
+  options.http_listen = flags.server.listen;
+  options.race_demo = flags.race_demo;
+  const std::shared_ptr<gateway::Gateway> gateway =
+      gateway::Gateway::Make(options);
+  const auto server = runtime::Server::Start(zk, {.listen = flags.grpc_listen},
+                                             {{.service = gateway}});
+  if (!server.ok()) return server.status();
+  if (common.json) {
+    PrintJson({{"services", flags.services},
+               {"address", gateway->http_address()},
+               {"grpc_address", (*server)->address()}});
+  } else {
+    std::cout << "serving gateway on " << gateway->http_address()
+              << "\nforwarding gRPC on " << (*server)->address() << '\n'
+              << std::flush;
+  }
+  return (*server)->Wait(stop);
+}
+
+absl::Status Serve(const Flags& flags, const Common& common) {
+  const std::stop_source stop = runtime::StopOnSignal();
+  const bool is_gateway = std::ranges::count(flags.services, kGateway) > 0;
+  if (is_gateway && flags.services.size() > 1)
+    return absl::InvalidArgumentError(
+        "the gateway needs a process of its own, as its --listen is for HTTP");
+  // Before the store is opened, so that a failure leaves no file behind.
+  absl::Status free = runtime::CheckListen(flags.server.listen).status();
+  if (is_gateway)
+    free.Update(
+        runtime::CheckListen(flags.grpc_listen, "--grpc-listen").status());
+  if (!free.ok()) return free;
+  absl::StatusOr<zk::Client> zk = Connect(common);
+  if (!zk.ok()) return zk.status();
+  return (is_gateway ? ServeGateway : ServeServices)(flags, common, *zk,
+                                                     stop.get_token());
 }
 
 }  // namespace
@@ -93,13 +142,15 @@ absl::Status Serve(const Flags& flags, const Common& common) {
 void AddServe(Commands& commands) {
   const auto flags = std::make_shared<Flags>();
   CLI::App* serve = commands.root().add_subcommand(
-      "serve", "Run one or more services, registered in ZooKeeper");
+      "serve",
+      "Run one or more services, registered in ZooKeeper, or the gateway");
   serve->add_option("service", flags->services)
       ->required()
-      ->check(CLI::IsMember({"greeter", "inventory"}));
+      ->check(CLI::IsMember({"greeter", "inventory", kGateway}));
   serve
-      ->add_option("--listen", flags->server.listen,
-                   "HOST:PORT; port 0 takes a free one")
+      ->add_option(
+          "--listen", flags->server.listen,
+          "HOST:PORT, which the gateway uses for HTTP; port 0 takes a free one")
       ->capture_default_str();
   serve->add_option("--advertise", flags->server.advertise,
                     "HOST[:PORT] that callers should dial");
@@ -110,7 +161,9 @@ void AddServe(Commands& commands) {
       ->delimiter(',');
   AddDuration(serve, "--drain", flags->server.drain,
               "How long to serve on after withdrawing", true);
-  serve->add_option("--store", flags->store, "Inventory: sqlite:FILE")
+  serve
+      ->add_option("--store", flags->store,
+                   "Inventory: sqlite:FILE or postgresql://USER@HOST/DATABASE")
       ->capture_default_str();
   serve
       ->add_option("--lock-mode", flags->lock_mode,
@@ -123,6 +176,14 @@ void AddServe(Commands& commands) {
                    "Inventory: requests that may wait at once")
       ->check(CLI::Range(1, 1'000'000))
       ->capture_default_str();
+  serve
+      ->add_option("--grpc-listen", flags->grpc_listen,
+                   "Gateway: HOST:PORT for gRPC")
+      ->capture_default_str();
+  AddDuration(serve, "--call-timeout", flags->gateway.call_timeout,
+              "Gateway: how long an HTTP request waits for a service");
+  serve->add_flag("--race-demo", flags->race_demo,
+                  "Gateway and inventory: serve /buy, /buyWithLock and /race");
   commands.OnRun(
       serve, [flags](const Common& common) { return Serve(*flags, common); });
 }

@@ -1,6 +1,6 @@
 paddock_library(discovery
-  SOURCES src/instance.cc src/registration.cc src/registry_watcher.cc src/routing.cc
-          src/target.cc src/watcher.cc
+  SOURCES src/instance.cc src/percent.cc src/registration.cc src/registry_watcher.cc
+          src/routing.cc src/target.cc src/watcher.cc
   PUBLIC paddock::zk
   PRIVATE absl::str_format nlohmann_json::nlohmann_json PkgConfig::XXHASH)
 

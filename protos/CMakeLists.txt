@@ -1,5 +1,6 @@
 paddock_protos(greeter_proto ROOT "${CMAKE_CURRENT_SOURCE_DIR}" FILES paddock/greeter/v1/greeter.proto)
-paddock_protos(inventory_proto ROOT "${CMAKE_CURRENT_SOURCE_DIR}" FILES paddock/inventory/v1/inventory.proto)
+paddock_protos(inventory_proto ROOT "${CMAKE_CURRENT_SOURCE_DIR}" 
+  FILES paddock/inventory/v1/inventory.proto paddock/inventory/v1/race.proto)
 
 # gRPC serves health checks itself, but reflection needs their descriptors.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATH_SUFFIXES ../share/grpc-proto share/grpc-proto REQUIRED)

@@ -1,3 +1,4 @@
 add_subdirectory(runtime)
 add_subdirectory(greeter)
 add_subdirectory(inventory)
+add_subdirectory(gateway)

@@ -44,6 +44,8 @@ class DemoTest : public testing::Test {
 TEST_F(DemoTest, TellsItsStoryAndEveryCommandItSuggestsWorks) {
   const std::string story = ReadUntil("try:");
   EXPECT_THAT(story, HasSubstr("1000 sold, 4000 told \"sold out\""));
+  EXPECT_THAT(story, HasSubstr("/buyWithLock 1000 buyers were told yes, and "
+                               "the counter shows 1000 sold"));
   EXPECT_THAT(story, HasSubstr("purchases a second"));
   const std::string advice = ReadUntil("Ctrl-C");
   EXPECT_THAT(

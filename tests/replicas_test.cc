@@ -118,8 +118,8 @@ TEST_F(ReplicasTest,
       first, [](const Sale& sale) { return sale.attempts > 1; }));
 
   replicas[0] = Must(cluster_->Serve({"inventory"}));
-  Must(blind->AddStock(
-      {"hot", 5000}));  // So a refusal could not repeat by chance.
+  // So that a refusal cannot repeat by chance.
+  Must(blind->AddStock({"hot", 5000}));
   for (const tools::LocalServer* replica : replicas) {
     const std::vector<Sale> again = BuyAll(*Dial(replica->address), kBuyers);
     for (int i = 0; i < kBuyers; ++i) {
@@ -227,6 +227,21 @@ TEST_F(ReplicasTest, AnyUtf8SkuIsStockedSoldAndListedInPages) {
   EXPECT_THAT(listed, testing::ElementsAreArray(skus));
   EXPECT_TRUE(
       Fails(client->ListStock(3, "!"), Code::kInvalidArgument, "page token"));
+}
+
+TEST_F(ReplicasTest, PostgresThatCrashesMidSaleSellsExactlyTheStock) {
+  tools::LocalPostgres& postgres = harness::SharedPostgres();
+  cluster_->set_store(Must(postgres.MakeDatabase()));
+  const auto replicas = Must(cluster_->Serve(3, {"inventory"}));
+  const auto blind = Dial("zk:///inventory", {.resend_for = absl::Minutes(2)});
+  Must(blind->SetStock({"hot", 2500}));
+  const std::vector<Sale> sales = BuyAll(*blind, 3000, [&](int buyer) {
+    if (buyer == 500 || buyer == 2000) EXPECT_TRUE(IsOk(postgres.Restart()));
+    if (buyer == 1000) replicas[0]->process->Signal(SIGKILL);
+  });
+  ExpectExactlySold(sales, 2500);
+  EXPECT_TRUE(std::ranges::any_of(
+      sales, [](const Sale& sale) { return sale.attempts > 1; }));
 }
 
 }  // namespace

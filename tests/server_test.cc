@@ -73,7 +73,9 @@ TEST_F(ServerTest, WildcardIsNeverAdvertised) {
 TEST_F(ServerTest, StopsCleanlyWhileAHandlerOutlivesItsCaller) {
   // Holds a call until it is stopped, and finishes it a little later.
   struct Slow : Service {
-    grpc::Service& grpc_service() override { return rpc; }
+    void AddTo(grpc::ServerBuilder& builder) override {
+      builder.RegisterService(&rpc);
+    }
     std::string grpc_name() const override { return "slow"; }
     absl::Status Start(const Host& host) override {
       Handle(host, rpc, &decltype(rpc)::RequestSayHello,

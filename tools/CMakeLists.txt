@@ -1,14 +1,12 @@
 paddock_library(local
-  SOURCES local/local_cluster.cc local/local_zookeeper.cc local/loopback.cc local/process.cc
-          local/scratch_directory.cc
+  SOURCES local/local_cluster.cc local/local_postgres.cc local/local_zookeeper.cc
+          local/loopback.cc local/loopback_http.cc local/process.cc local/scratch_directory.cc
   PUBLIC paddock::zk)
-
-paddock_protos(reflection_proto MESSAGES_ONLY ROOT "${CMAKE_CURRENT_SOURCE_DIR}/call" FILES reflection.proto)
 
 paddock_library(tools
   SOURCES call/json_call.cc demo/demo.cc load/catalogue.cc load/histogram.cc load/load.cc
           load/replica_stats.cc load/report.cc load/tally.cc
   PUBLIC paddock::greeter paddock::inventory_service paddock::local absl::str_format
-  PRIVATE nlohmann_json::nlohmann_json paddock::reflection_proto)
+  PRIVATE nlohmann_json::nlohmann_json)
 
 paddock_test(tools_test GRPC SOURCES test/load_test.cc LINK paddock::tools)

@@ -5,6 +5,12 @@
 
 namespace paddock::harness {
 
+tools::LocalPostgres& SharedPostgres() {
+  static const std::unique_ptr<tools::LocalPostgres> shared =
+      Must(tools::LocalPostgres::Start());
+  return *shared;
+}
+
 ZooKeeperTest::ZooKeeperTest()
     : chroot_("/tests/" + zk::UniqueId()),
       proxy_(server().port()),

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "paddock/tools/local_cluster.h"
+#include "paddock/tools/local_postgres.h"
 #include "paddock/tools/local_zookeeper.h"
 #include "paddock/zk/client.h"
 #include "tests/harness/assertions.h"
@@ -16,6 +17,9 @@ namespace paddock::harness {
 inline constexpr absl::Duration kShortSession = absl::Seconds(2);
 // For tests in which no session should end by itself.
 inline constexpr absl::Duration kLongSession = absl::Seconds(30);
+
+// Started on first use, for the whole program.
+tools::LocalPostgres& SharedPostgres();
 
 // Gives each test a chroot of its own on a server that the program shares.
 class ZooKeeperTest : public testing::Test {

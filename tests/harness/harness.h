@@ -2,6 +2,7 @@
 
 // All that most tests need.
 
+#include "paddock/zk/endpoint.h"
 #include "tests/harness/assertions.h"
 #include "tests/harness/fixture.h"
 #include "tests/harness/run.h"

@@ -21,9 +21,7 @@ std::unique_ptr<tools::Process> Spawn(const std::vector<std::string>& command,
 
 Ran Finish(tools::Process& process) {
   Ran ran;
-  for (absl::StatusOr<std::string> line;
-       (line = process.ReadLine(2 * kPatience)).ok();)
-    ran.output += *line + "\n";
+  ran.output = process.ReadToEnd(2 * kPatience);
   ran.status = process.Wait(kPatience).value_or(-1);
   ran.errors = process.Errors();
   return ran;

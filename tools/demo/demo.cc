@@ -1,8 +1,11 @@
 #include "paddock/tools/demo.h"
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <map>
+#include <nlohmann/json.hpp>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -16,6 +19,7 @@
 #include "paddock/tools/load.h"
 #include "paddock/tools/local_cluster.h"
 #include "paddock/tools/local_zookeeper.h"
+#include "paddock/tools/loopback_http.h"
 
 namespace paddock::tools {
 namespace {
@@ -35,6 +39,7 @@ The cluster is still running. In another terminal, try:
   $1 call zk:///greeter paddock.greeter.v1.GreeterService/SayHello '{"name": "Ada"}'
   $1 stock set mug 100
   $1 buy mug 2
+  curl http://$3/v1/stock/mug
   $1 load --duration 3s
   $1 audit --store $2
 
@@ -47,12 +52,14 @@ class Demo {
       : options_(options), out_(out), stop_(std::move(stop)) {}
 
   absl::Status Run() {
-    const std::array<std::pair<const char*, absl::Status (Demo::*)()>, 5>
+    const std::array<std::pair<const char*, absl::Status (Demo::*)()>, 6>
         scenes = {{
             {"A cluster on this machine", &Demo::StartCluster},
             {"Calls to zk:///greeter spread over the greeters",
              &Demo::SpreadCalls},
             {"One greeter stops, and no call fails", &Demo::StopAGreeter},
+            {"1,000 naive purchases over HTTP, without the lock and with it",
+             &Demo::LoseUpdates},
             {"5,000 buyers race for 1,000 units, and the lock holder is killed",
              &Demo::Race},
             {"How fast one hot item sells, each sale synced to disk",
@@ -71,7 +78,7 @@ class Demo {
     }
     if (options_.stay) {
       out_ << absl::Substitute(kThingsToTry, zookeeper_->address(),
-                               options_.program, cluster_->store())
+                               options_.program, cluster_->store(), gateway_)
            << std::flush;
       runtime::AwaitStop(stop_);
     }
@@ -87,7 +94,9 @@ class Demo {
   }
 
   absl::Status Serve(const std::string& service) {
-    const absl::StatusOr<LocalServer*> server = cluster_->Serve({service});
+    const absl::StatusOr<LocalServer*> server =
+        cluster_->Serve({service, "--race-demo"});
+    if (server.ok() && service == "gateway") gateway_ = (*server)->address;
     if (server.ok()) Say("%-9s on %s", service, (*server)->address);
     return server.status();
   }
@@ -102,8 +111,8 @@ class Demo {
                                        .session_timeout = kSessionTimeout});
     if (!cluster.ok()) return cluster.status();
     cluster_ = *std::move(cluster);
-    for (const char* service :
-         {"greeter", "greeter", "inventory", "inventory", "inventory"}) {
+    for (const char* service : {"greeter", "greeter", "inventory", "inventory",
+                                "inventory", "gateway"}) {
       if (absl::Status started = Serve(service); !started.ok()) return started;
     }
     const auto greeters = runtime::Dial("zk:///greeter", cluster_->zk());
@@ -155,6 +164,34 @@ class Demo {
     if (!calls.ok()) return calls.status();
     Say("none failed; a new greeter takes its place:");
     return Serve("greeter");
+  }
+
+  absl::Status LoseUpdates() {
+    const uint16_t port = zk::ParseEndpoint(gateway_)->port;
+    int sold = 0;
+    for (const std::string request : {"GET /buy", "GET /buyWithLock"}) {
+      AskHttp(port, "DELETE /race");
+      std::atomic<int> answered = 0;
+      {
+        std::array<std::jthread, 50> callers;
+        for (std::jthread& caller : callers) {
+          caller = std::jthread([&] {
+            for (int i = 0; i < kUnits / std::ssize(callers); ++i)
+              answered += AskHttp(port, request).status == 200 ? 1 : 0;
+          });
+        }
+      }
+      const HttpAnswer race = AskHttp(port, "GET /race");
+      if (race.status != 200)
+        return absl::UnavailableError(
+            absl::StrCat("GET /race failed: ", race.body));
+      sold = nlohmann::json::parse(race.body).at("sold");
+      Say("%-16s %d buyers were told yes, and the counter shows %d sold",
+          request, answered.load(), sold);
+    }
+    return sold == kUnits
+               ? absl::OkStatus()
+               : absl::DataLossError("the lock did not count every purchase");
   }
 
   absl::Status Race() {
@@ -227,6 +264,7 @@ class Demo {
   std::unique_ptr<LocalCluster> cluster_;
   std::optional<runtime::Caller> greeters_;
   std::optional<inventory::Client> inventory_;
+  std::string gateway_;
   std::string last_greeter_;
 };
 

@@ -44,8 +44,8 @@ std::vector<char*> Pointers(const std::vector<std::string>& texts) {
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(open(error_file, O_WRONLY | O_CREAT | O_APPEND, 0600), STDERR_FILENO);
-  closefrom(STDERR_FILENO +
-            1);  // The ZooKeeper client's are not close-on-exec.
+  // The ZooKeeper client's are not close-on-exec.
+  closefrom(STDERR_FILENO + 1);
   execvpe(arguments[0], arguments, environment);
   for (const absl::string_view piece :
        std::array<absl::string_view, 3>{"cannot run ", arguments[0], "\n"}) {
@@ -114,6 +114,13 @@ absl::StatusOr<std::string> Process::ReadLine(absl::Duration timeout) {
   std::string line = unread_.substr(0, unread_.find('\n'));
   unread_.erase(0, line.size() + 1);
   return line;
+}
+
+std::string Process::ReadToEnd(absl::Duration timeout) {
+  std::string output;
+  for (absl::StatusOr<std::string> line; (line = ReadLine(timeout)).ok();)
+    absl::StrAppend(&output, *line, "\n");
+  return output;
 }
 
 std::string Process::Errors() const {

@@ -113,8 +113,8 @@ absl::StatusOr<std::vector<Endpoint>> Resolve(const Endpoint& endpoint) {
     resolved.push_back(
         {NumericHost(at->ai_addr, at->ai_addrlen), endpoint.port});
   }
-  std::ranges::stable_partition(resolved, [](const Endpoint& each) {
-    return !absl::StrContains(each.host, ':');
+  std::ranges::sort(resolved, {}, [](const Endpoint& each) {
+    return std::pair(absl::StrContains(each.host, ':'), each.host);
   });
   return resolved;
 }
@@ -152,7 +152,7 @@ absl::StatusOr<std::string> LocalAddressTowards(const Endpoint& peer) {
   sockaddr_storage storage{};
   auto* local = reinterpret_cast<sockaddr*>(&storage);
   socklen_t length = sizeof storage;
-  const absl::Status routed =
+  absl::Status routed =
       TryEachAddress(peer, SOCK_DGRAM, [&](int fd, const addrinfo& to) {
         return connect(fd, to.ai_addr, to.ai_addrlen) == 0
                    ? getsockname(fd, local, &length)

@@ -10,9 +10,7 @@
 
 namespace paddock::zk {
 
-inline const absl::Status& StatusOf(const absl::Status& status) {
-  return status;
-}
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
 
 template <typename Value>
 const absl::Status& StatusOf(const absl::StatusOr<Value>& result) {

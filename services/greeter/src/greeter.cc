@@ -11,7 +11,9 @@ constexpr size_t kMaxNameBytes = 256;
 
 class Greeter final : public runtime::Service {
  public:
-  grpc::Service& grpc_service() override { return rpc_; }
+  void AddTo(grpc::ServerBuilder& builder) override {
+    builder.RegisterService(&rpc_);
+  }
   std::string grpc_name() const override {
     return v1::GreeterService::service_full_name();
   }

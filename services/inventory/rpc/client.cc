@@ -38,7 +38,8 @@ Client::Client(std::shared_ptr<grpc::Channel> channel, ClientOptions options)
 
 runtime::CallOptions Client::CallOptions() const {
   return {.attempt_timeout = options_.attempt_timeout,
-          .resend_for = options_.resend_for};
+          .resend_for = options_.resend_for,
+          .await_server = options_.await_server};
 }
 
 template <typename Request, typename Response>
@@ -59,22 +60,20 @@ void Client::Send(const char* method, Change change, Done<Response> done) {
 void Client::Purchase(std::vector<Item> items, std::string request_id,
                       Done<v1::PurchaseResponse> done) {
   Send<v1::PurchaseRequest>(
-      "/paddock.inventory.v1.InventoryService/Purchase",
+      kPurchase,
       {ChangeKind::kPurchase, std::move(request_id), std::move(items)},
       std::move(done));
 }
 
 void Client::SetStock(Item item, std::string request_id, Done<v1::Stock> done) {
   Send<v1::SetStockRequest>(
-      "/paddock.inventory.v1.InventoryService/SetStock",
-      {ChangeKind::kSet, std::move(request_id), {std::move(item)}},
+      kSetStock, {ChangeKind::kSet, std::move(request_id), {std::move(item)}},
       std::move(done));
 }
 
 void Client::AddStock(Item item, std::string request_id, Done<v1::Stock> done) {
   Send<v1::AddStockRequest>(
-      "/paddock.inventory.v1.InventoryService/AddStock",
-      {ChangeKind::kAdd, std::move(request_id), {std::move(item)}},
+      kAddStock, {ChangeKind::kAdd, std::move(request_id), {std::move(item)}},
       std::move(done));
 }
 
@@ -83,8 +82,8 @@ void Client::GetStock(const std::string& sku, Done<v1::Stock> done) {
     return done({{.status = std::move(valid)}});
   v1::GetStockRequest request;
   request.set_sku(sku);
-  caller_.Start<v1::Stock>("/paddock.inventory.v1.InventoryService/GetStock",
-                           std::move(request), CallOptions(), std::move(done));
+  caller_.Start<v1::Stock>(kGetStock, std::move(request), CallOptions(),
+                           std::move(done));
 }
 
 void Client::ListStock(int page_size, const std::string& page_token,
@@ -92,14 +91,12 @@ void Client::ListStock(int page_size, const std::string& page_token,
   v1::ListStockRequest request;
   request.set_page_size(page_size);
   request.set_page_token(page_token);
-  caller_.Start<v1::ListStockResponse>(
-      "/paddock.inventory.v1.InventoryService/ListStock", std::move(request),
-      CallOptions(), std::move(done));
+  caller_.Start<v1::ListStockResponse>(kListStock, std::move(request),
+                                       CallOptions(), std::move(done));
 }
 
 void Client::GetStats(Done<v1::Stats> done) {
-  caller_.Start<v1::Stats>("/paddock.inventory.v1.InventoryService/GetStats",
-                           v1::GetStatsRequest(), CallOptions(),
+  caller_.Start<v1::Stats>(kGetStats, v1::GetStatsRequest(), CallOptions(),
                            std::move(done));
 }
 

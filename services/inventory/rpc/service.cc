@@ -68,7 +68,9 @@ class InventoryService final : public runtime::Service {
   InventoryService(std::unique_ptr<Store> store, InventoryOptions options)
       : store_(std::move(store)), options_(options) {}
 
-  grpc::Service& grpc_service() override { return rpc_; }
+  void AddTo(grpc::ServerBuilder& builder) override {
+    builder.RegisterService(&rpc_);
+  }
   std::string grpc_name() const override {
     return v1::InventoryService::service_full_name();
   }

@@ -28,7 +28,8 @@ struct Plan {
   Reads reads;
 };
 
-Plan PlanFor(const std::vector<std::unique_ptr<Job>>& batch) {
+Plan PlanFor(const std::vector<std::unique_ptr<Job>>& batch,
+             int64_t cache_epoch) {
   Plan plan;
   absl::flat_hash_set<absl::string_view> skus;
   for (const auto& job : batch) {
@@ -40,8 +41,11 @@ Plan PlanFor(const std::vector<std::unique_ptr<Job>>& batch) {
     if (!change.request_id.empty())
       plan.reads.request_ids.emplace_back(change.request_id);
   }
-  for (const auto& [stripe, tenure] : plan.tenures)
+  for (const auto& [stripe, tenure] : plan.tenures) {
     plan.reads.fences.push_back({stripe, !tenure->fence});
+    if (std::exchange(tenure->cache_epoch, cache_epoch) != cache_epoch)
+      tenure->cache.clear();
+  }
   for (const absl::string_view sku : skus) {
     const auto& cache = plan.tenures.at(StripeOf(sku))->cache;
     if (const auto cached = cache.find(sku); cached != cache.end()) {
@@ -135,7 +139,7 @@ void Inventory::Sift(Batch& batch) {
 }
 
 void Inventory::Commit(Batch batch) {
-  Plan plan = PlanFor(batch);
+  Plan plan = PlanFor(batch, cache_epoch_);
   std::vector<int64_t> fences;
   std::vector<Tenure*> fenced_out;
   Decision decision;
@@ -162,8 +166,9 @@ void Inventory::Commit(Batch batch) {
     ++batches_;
     changes_ += std::ssize(batch);
   } else {
-    // The commit may have happened after all.
-    for (const auto& [stripe, tenure] : plan.tenures) tenure->cache.clear();
+    // The commit may have happened after all, or the database may have failed
+    // over to an older state: no stripe's cache can be believed.
+    ++cache_epoch_;
   }
   // A lock that is wanted moves on while the replies go out.
   plan.tenures.clear();

@@ -22,6 +22,7 @@ struct Tenure {
   // The commit thread's own.
   std::optional<int64_t> fence;  // Empty until a raise has been committed.
   absl::flat_hash_map<std::string, Counts> cache;
+  int64_t cache_epoch = 0;
 };
 
 // A change on its way through the replica.

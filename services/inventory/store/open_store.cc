@@ -1,17 +1,17 @@
-#include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "paddock/inventory/store.h"
+#include "services/inventory/store/postgres_store.h"
 #include "services/inventory/store/sqlite_store.h"
+#include "services/inventory/store/store_url.h"
 
 namespace paddock::inventory {
 
 absl::StatusOr<std::unique_ptr<Store>> OpenStore(const std::string& url,
                                                  Access access) {
-  absl::string_view file = url;
-  if (absl::ConsumePrefix(&file, "sqlite:") && !file.empty())
-    return OpenSqliteStore(std::string(file), access);
-  // The URL stays out of the message: it could hold a password.
-  return absl::InvalidArgumentError("the store must be given as sqlite:FILE");
+  const absl::StatusOr<StoreUrl> parsed = ParseStoreUrl(url);
+  if (!parsed.ok()) return parsed.status();
+  return parsed->kind == StoreUrl::Kind::kSqlite
+             ? OpenSqliteStore(parsed->location, access)
+             : OpenPostgresStore(parsed->location, access);
 }
 
 }  // namespace paddock::inventory

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <bit>
-#include <filesystem>
 #include <mutex>
 #include <utility>
 
@@ -177,16 +176,8 @@ class SqliteStore final : public Store {
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& file,
                                                        Access access) {
-  // Every name of one database must lead to one lock file, and ":memory:" to a
-  // file like any other.
-  std::error_code error;
-  const std::filesystem::path path = std::filesystem::weakly_canonical(
-      std::filesystem::absolute(file, error), error);
-  if (error)
-    return absl::UnavailableError(
-        absl::StrCat("cannot use the store ", file, ": ", error.message()));
   auto store = std::make_unique<SqliteStore>();
-  if (absl::Status opened = store->Open(path, access); !opened.ok())
+  if (absl::Status opened = store->Open(file, access); !opened.ok())
     return opened;
   return store;
 }

@@ -7,7 +7,8 @@
 
 namespace paddock::inventory {
 
-// For replicas on one host: SQLite's WAL does not work over a network.
+// For replicas on one host: SQLite's WAL does not work over a network. `file`
+// is a canonical path.
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& file,
                                                        Access access);
 

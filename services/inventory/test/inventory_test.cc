@@ -236,5 +236,21 @@ TEST_F(InventoryTest, OpposedCartsOnTwoReplicasAllFinish) {
   EXPECT_EQ(Must(one.store.List("c", 1)).at(0).counts.available, 850);
 }
 
+TEST_F(InventoryTest, FailureOnOneStripeDropsEveryStripesCache) {
+  ASSERT_NE(StripeOf("a"), StripeOf("mug"));
+  Replica replica(Connect(), url_);
+  replica.Set("a", 10);
+  // As when the database fails over to a standby that holds other counts.
+  replica.store.OnNextTransaction([this](const auto& /*transact*/) {
+    EXPECT_TRUE(IsOk(Commit(*Must(OpenStore(url_)),
+                            {.counts = {{"a", {.available = 4, .received = 4}}},
+                             .ledger = {{"", "a", ChangeKind::kSet, -6}}})));
+    return absl::AbortedError("lost the connection");
+  });
+  replica.Set("mug", 1);
+  replica.Buy();
+  EXPECT_EQ(replica.Left(), 3);
+}
+
 }  // namespace
 }  // namespace paddock::inventory

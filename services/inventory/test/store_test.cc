@@ -1,24 +1,34 @@
 // The contract that every store keeps.
 
+#include <map>
+
 #include "paddock/inventory/audit.h"
+#include "paddock/inventory/practice_counter.h"
 #include "services/inventory/test/store_fixture.h"
 
 namespace paddock::inventory {
 namespace {
 
-class StoreTest : public testing::Test {
+class StoreTest : public testing::TestWithParam<std::string> {
  protected:
   std::unique_ptr<Store> Open(const std::string& name = "a",
                               Access access = Access::kReadWrite) {
-    return Must(OpenStore("sqlite:" + directory_->Path(name), access));
+    std::string& url = urls_[name];
+    if (url.empty())
+      url = GetParam() == "sqlite"
+                ? "sqlite:" + directory_->Path(name)
+                : Must(harness::SharedPostgres().MakeDatabase());
+    return Must(OpenStore(url, access));
   }
+
+  std::map<std::string, std::string> urls_;
 
   const std::unique_ptr<tools::ScratchDirectory> directory_ =
       Must(tools::ScratchDirectory::Make());
   const std::unique_ptr<Store> store_ = Open();
 };
 
-TEST_F(StoreTest, CommitIsSeenWholeByAnotherReplica) {
+TEST_P(StoreTest, CommitIsSeenWholeByAnotherReplica) {
   const std::string odd("ü'\";\\\0 😀", 12);
   Writes writes = Stocked(odd, INT64_MAX, 1);
   writes.outcomes = {{odd, {UINT64_MAX, {.available = {3, INT64_MAX}}}},
@@ -32,7 +42,7 @@ TEST_F(StoreTest, CommitIsSeenWholeByAnotherReplica) {
   EXPECT_EQ(found.outcomes, writes.outcomes);
 }
 
-TEST_F(StoreTest, FenceRisesOnlyWhenAskedAndCommitted) {
+TEST_P(StoreTest, FenceRisesOnlyWhenAskedAndCommitted) {
   const Writes nothing;
   EXPECT_THAT(
       Must(Transact(*store_, {.fences = {{0, false}, {63, true}}}, &nothing))
@@ -45,7 +55,7 @@ TEST_F(StoreTest, FenceRisesOnlyWhenAskedAndCommitted) {
       ElementsAre(1));
 }
 
-TEST_F(StoreTest, FailedWriteLeavesNothingOfItsBatch) {
+TEST_P(StoreTest, FailedWriteLeavesNothingOfItsBatch) {
   ASSERT_TRUE(IsOk(Commit(*store_, {.outcomes = {{"id", {}}}})));
   Writes repeated_id = Stocked("a", 5);
   repeated_id.outcomes["id"] = {};
@@ -56,7 +66,7 @@ TEST_F(StoreTest, FailedWriteLeavesNothingOfItsBatch) {
   EXPECT_TRUE(IsOk(Commit(*store_, Stocked("a", 5))));
 }
 
-TEST_F(StoreTest, ListsInByteOrderFromAGivenSku) {
+TEST_P(StoreTest, ListsInByteOrderFromAGivenSku) {
   for (const char* sku : {"b", "é", "B", "a", "007", "7"})
     ASSERT_TRUE(IsOk(Commit(*store_, Stocked(sku, 1))));
   const auto skus = [&](const std::string& first, int limit) {
@@ -69,12 +79,12 @@ TEST_F(StoreTest, ListsInByteOrderFromAGivenSku) {
   EXPECT_THAT(skus("a", 2), ElementsAre("a", "b"));
 }
 
-TEST_F(StoreTest, IdentityTellsDatabasesApart) {
+TEST_P(StoreTest, IdentityTellsDatabasesApart) {
   EXPECT_EQ(store_->identity(), Open("a", Access::kReadOnly)->identity());
   EXPECT_NE(store_->identity(), Open("b")->identity());
 }
 
-TEST_F(StoreTest, FrozenWriterGetsOthersAnErrorAndBlocksNoRead) {
+TEST_P(StoreTest, FrozenWriterGetsOthersAnErrorAndBlocksNoRead) {
   const std::unique_ptr<Store> other = Open();
   const absl::Status status = store_->Transact(
       {.fences = {{0, true}}}, [&](const Found& /*found*/) -> const Writes* {
@@ -86,7 +96,7 @@ TEST_F(StoreTest, FrozenWriterGetsOthersAnErrorAndBlocksNoRead) {
   EXPECT_TRUE(IsOk(status));
 }
 
-TEST_F(StoreTest, AuditNamesEachSkuWhoseBooksAreWrong) {
+TEST_P(StoreTest, AuditNamesEachSkuWhoseBooksAreWrong) {
   Writes unbalanced = Stocked("unbalanced", 5, 2);
   ++unbalanced.counts["unbalanced"].available;
   Writes unrecorded = Stocked("unrecorded", 5, 2);
@@ -107,6 +117,32 @@ TEST_F(StoreTest, AuditNamesEachSkuWhoseBooksAreWrong) {
           "unbalanced: received 5 is not available 4 + reserved 0 + sold 2",
           "unrecorded: sold is 2, but the ledger says 0"));
 }
+
+TEST_P(StoreTest, LargeBatchIsStoredAndScannedWhole) {
+  std::vector<std::string> skus(25'000);
+  Writes writes;
+  for (size_t i = 0; i < skus.size(); ++i) {
+    skus[i] = absl::StrCat(std::string(200, 'x'), i);
+    writes.counts[skus[i]] = {.available = 1, .received = 1};
+    writes.ledger.push_back({"", skus[i], ChangeKind::kSet, 1});
+  }
+  ASSERT_TRUE(IsOk(Commit(*store_, writes)));
+  const AuditReport report = Must(Audit(*store_));
+  EXPECT_EQ(report.skus, 25'000);
+  EXPECT_EQ(report.ledger_entries, 25'000);
+  EXPECT_THAT(report.discrepancies, IsEmpty());
+}
+
+TEST_P(StoreTest, PracticeCounterIsSharedAndApartFromStock) {
+  const auto counter = Must(OpenPracticeCounter(urls_.at("a")));
+  EXPECT_EQ(Must(counter->Read()), kPracticeUnits);
+  ASSERT_TRUE(IsOk(counter->Write(7)));
+  EXPECT_EQ(Must(Must(OpenPracticeCounter(urls_.at("a")))->Read()), 7);
+  EXPECT_THAT(Must(store_->List("", 1)), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, StoreTest, testing::Values("sqlite", "postgres"),
+                         [](const auto& each) { return each.param; });
 
 }  // namespace
 }  // namespace paddock::inventory

@@ -4,6 +4,7 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -42,6 +43,15 @@ absl::StatusOr<std::string> CheckedTarget(const std::string& target,
 }
 
 }  // namespace
+
+bool IsValidHeader(absl::string_view key, absl::string_view value) {
+  return !key.empty() &&
+         key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") ==
+             absl::string_view::npos &&
+         (absl::EndsWith(key, "-bin") || std::ranges::all_of(value, [](char c) {
+            return c >= ' ' && c <= '~';
+          }));
+}
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(
     const std::string& target, const zk::ClientOptions& zk) {
@@ -100,20 +110,28 @@ class Caller::OpenCall final : public Completion {
  private:
   void OnComplete(bool /*ok*/) override {
     CallReport report{.status = FromGrpc(status_), .attempts = attempts_};
-    if (!line_.reached_a_server)
-      line_.reached_a_server = absl::StartsWith(context_->peer(), "ipv");
+    const bool reached =
+        status_.ok() || absl::StartsWith(context_->peer(), "ipv");
+    line_.reached_a_server = line_.reached_a_server || reached;
     if (IsOutcomeUnknown(report.status)) doubt_ = report.status;
     // Overload settles no earlier attempt.
     if (absl::IsResourceExhausted(report.status) && !doubt_.ok())
       report.status = doubt_;
     // A timeout names no cause, and may be a frozen server's: try on.
-    const bool may_pass =
-        line_.reached_a_server || absl::IsDeadlineExceeded(report.status);
+    const bool may_pass = reached ||
+                          (line_.reached_a_server && options_.await_server) ||
+                          absl::IsDeadlineExceeded(report.status);
     if (IsOutcomeUnknown(report.status) && may_pass && !line_.closing &&
         zk::Now() < give_up_) {
       line_.backoffs.PostAfter(kBackoff.Delay(attempts_),
                                [this] { Attempt(); });
       return;
+    }
+    // gRPC's own words name nothing.
+    if (report.status.message() == "Deadline Exceeded") {
+      report.status = absl::DeadlineExceededError(
+          absl::StrCat("no answer to ", method_, " within ",
+                       absl::FormatDuration(options_.attempt_timeout)));
     }
     if (!report.status.ok()) {
       const auto& trailers = context_->GetServerTrailingMetadata();

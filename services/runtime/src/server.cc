@@ -37,9 +37,25 @@ absl::StatusOr<zk::Endpoint> AdvertisedEndpoint(const std::string& advertise,
       "--advertise");
 }
 
-absl::Status CannotListen(const std::string& listen, absl::string_view why) {
+absl::Status CannotListen(const std::string& listen, absl::string_view why,
+                          absl::string_view flag = "--listen") {
   return absl::UnavailableError(
-      absl::StrCat("cannot listen on ", listen, " (", why, "); set --listen"));
+      absl::StrCat("cannot listen on ", listen, " (", why, "); set ", flag));
+}
+
+std::map<std::string, discovery::Instance> InstancesOf(
+    const std::vector<Publication>& publications) {
+  std::map<std::string, discovery::Instance> instances;
+  for (const auto& [name, version, service] : publications) {
+    if (name.empty()) continue;
+    discovery::Instance& instance = instances[name];
+    instance.service = name;
+    instance.version = version;
+    instance.metadata.merge(service->metadata());
+    std::string& served = instance.metadata[kGrpcServicesKey];
+    absl::StrAppend(&served, served.empty() ? "" : ",", service->grpc_name());
+  }
+  return instances;
 }
 
 class RunningServer final : public Server {
@@ -117,8 +133,7 @@ class RunningServer final : public Server {
     int port = 0;
     builder.AddListeningPort(endpoint->ToString(),
                              grpc::InsecureServerCredentials(), &port);
-    for (Service* service : services_)
-      builder.RegisterService(&service->grpc_service());
+    for (Service* service : services_) service->AddTo(builder);
     // The other half of the cores is for the services' own threads.
     for (unsigned i = 0;
          i < std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U); ++i) {
@@ -148,21 +163,17 @@ class RunningServer final : public Server {
   }
 
   absl::Status Register(const zk::Endpoint& endpoint) {
-    for (const Publication& publication : publications_) {
-      auto registration = discovery::Registration::Start(
-          host_.zk, {.service = publication.name,
-                     .endpoint = endpoint,
-                     .version = publication.version,
-                     .metadata = publication.service->metadata()});
+    for (auto& [name, instance] : InstancesOf(publications_)) {
+      instance.endpoint = endpoint;
+      auto registration = discovery::Registration::Start(host_.zk, instance);
       if (!registration.ok()) return registration.status();
       registrations_.push_back(*std::move(registration));
       if (const absl::Status registered = registrations_.back()->Await();
           !registered.ok()) {
-        return {registered.code(),
-                absl::StrCat("cannot register ", publication.name, ": ",
-                             registered.message())};
+        return {registered.code(), absl::StrCat("cannot register ", name, ": ",
+                                                registered.message())};
       }
-      spdlog::info("registered {} at {}", publication.name, host_.address);
+      spdlog::info("registered {} at {}", name, host_.address);
     }
     return absl::OkStatus();
   }
@@ -207,11 +218,12 @@ class RunningServer final : public Server {
 
 }  // namespace
 
-absl::StatusOr<zk::Endpoint> CheckListen(const std::string& listen) {
+absl::StatusOr<zk::Endpoint> CheckListen(const std::string& listen,
+                                         absl::string_view flag) {
   absl::StatusOr<zk::Endpoint> endpoint = zk::ParseEndpoint(listen);
   if (!endpoint.ok()) return endpoint;
   const absl::Status free = zk::ProbeListen(*endpoint);
-  if (!free.ok()) return CannotListen(listen, free.message());
+  if (!free.ok()) return CannotListen(listen, free.message(), flag);
   return endpoint;
 }
 

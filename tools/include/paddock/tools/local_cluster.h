@@ -16,7 +16,7 @@ struct LocalServer {
 };
 
 // Runs `paddock serve` processes on free loopback ports, around one ZooKeeper
-// and one SQLite file. They end with it.
+// and one store, by default a SQLite file. They end with it.
 class LocalCluster {
  public:
   // `program` is the paddock binary. Its files go under `parent_directory`.
@@ -25,9 +25,8 @@ class LocalCluster {
       const std::string& parent_directory = "");
 
   const zk::ClientOptions& zk() const { return zk_; }
-  std::string store() const {
-    return "sqlite:" + directory_->Path("inventory.db");
-  }
+  const std::string& store() const { return store_; }
+  void set_store(std::string url) { store_ = std::move(url); }
 
   // `arguments` follow "paddock serve", and win over the cluster's settings.
   // Returns once the server is registered.
@@ -45,6 +44,7 @@ class LocalCluster {
   const std::string program_;
   const zk::ClientOptions zk_;
   const std::unique_ptr<ScratchDirectory> directory_;
+  std::string store_ = "sqlite:" + directory_->Path("inventory.db");
   int started_ = 0;
   std::vector<std::unique_ptr<LocalServer>> servers_;
 };

@@ -35,6 +35,8 @@ class Process {
 
   // The next line of standard output. OUT_OF_RANGE at its end.
   absl::StatusOr<std::string> ReadLine(absl::Duration timeout);
+  // The rest of standard output, or as much as comes with no longer pause.
+  std::string ReadToEnd(absl::Duration timeout);
   // What the process has written to standard error so far.
   std::string Errors() const;
 

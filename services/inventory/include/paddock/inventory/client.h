@@ -12,6 +12,19 @@ namespace paddock::inventory {
 
 inline constexpr char kServiceName[] = "inventory";
 
+inline constexpr char kPurchase[] =
+    "/paddock.inventory.v1.InventoryService/Purchase";
+inline constexpr char kSetStock[] =
+    "/paddock.inventory.v1.InventoryService/SetStock";
+inline constexpr char kAddStock[] =
+    "/paddock.inventory.v1.InventoryService/AddStock";
+inline constexpr char kGetStock[] =
+    "/paddock.inventory.v1.InventoryService/GetStock";
+inline constexpr char kListStock[] =
+    "/paddock.inventory.v1.InventoryService/ListStock";
+inline constexpr char kGetStats[] =
+    "/paddock.inventory.v1.InventoryService/GetStats";
+
 // Calls that carry the same value under this key go to the same replica, which
 // then keeps the stripe's lock.
 inline constexpr char kRoutingKey[] = "paddock-stripe";
@@ -26,6 +39,8 @@ struct ClientOptions {
   absl::Duration attempt_timeout = absl::Seconds(5);
   // For how long an unknown outcome is sent again under the same id.
   absl::Duration resend_for = absl::Seconds(30);
+  // False stops resending as soon as there is no replica to send to.
+  bool await_server = true;
 };
 
 // Calls the inventory service. It gives every change an id if it has none, and

@@ -69,6 +69,7 @@ class Inventory {
   std::atomic<int64_t> changes_ = 0;
   std::atomic<int64_t> batches_ = 0;
   std::atomic<int64_t> fence_refusals_ = 0;
+  int64_t cache_epoch_ = 0;  // The commit thread's own.
   const std::unique_ptr<StripeLocks> locks_;
   std::once_flag stopped_;
   std::thread committer_;

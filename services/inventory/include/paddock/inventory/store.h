@@ -85,7 +85,7 @@ class Store {
 
   // One transaction: locks the fences and raises those asked for, only then
   // reads, and durably commits what `decide` returns. Null rolls back. ABORTED
-  // means that nothing was written, because another replica got in the way.
+  // means that nothing was written, and that deciding again may well succeed.
   virtual absl::Status Transact(
       const Reads& reads, absl::FunctionRef<const Writes*(Found)> decide) = 0;
 
@@ -101,7 +101,8 @@ class Store {
 
 enum class Access : uint8_t { kReadWrite, kReadOnly };
 
-// Opens "sqlite:FILE". With kReadWrite it creates or migrates the schema.
+// Opens "sqlite:FILE" or "postgresql://…". With kReadWrite it creates or
+// migrates the schema.
 absl::StatusOr<std::unique_ptr<Store>> OpenStore(
     const std::string& url, Access access = Access::kReadWrite);
 

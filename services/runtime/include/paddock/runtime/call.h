@@ -1,5 +1,6 @@
 #pragma once
 
+#include <grpcpp/server_builder.h>
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/async_unary_call.h>
 
@@ -86,7 +87,6 @@ void Handle(
     const std::type_identity_t<std::function<void(Call<Request, Response>&)>>&
         handler) {
   using Method = typename Call<Request, Response>::Method;
-  constexpr int kAwaitedPerQueue = 16;  // gRPC holds any further calls for us.
   for (grpc::ServerCompletionQueue* queue : host.queues) {
     const auto await = [&service, request_call, queue](
                            auto* context, auto* request, auto* writer,

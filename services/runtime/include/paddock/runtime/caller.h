@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "paddock/runtime/service.h"
 #include "paddock/zk/session.h"
 
 namespace grpc {
@@ -18,6 +19,9 @@ class Channel;
 namespace paddock::runtime {
 
 using Metadata = std::vector<std::pair<std::string, std::string>>;
+
+// gRPC aborts the process on a header that fails this.
+bool IsValidHeader(absl::string_view key, absl::string_view value);
 
 // A channel to HOST:PORT, a zk: target or any other that gRPC knows. A bad
 // target is refused here, not at the first call. `zk` completes "zk:///NAME".
@@ -31,6 +35,8 @@ struct CallOptions {
   // safe to repeat. A caller that has never reached a server fails as soon
   // as it knows why.
   absl::Duration resend_for;
+  // False stops resending as soon as there is no server to send to.
+  bool await_server = true;
 };
 
 struct CallReport {

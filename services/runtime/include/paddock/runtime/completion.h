@@ -9,6 +9,9 @@
 
 namespace paddock::runtime {
 
+// Calls awaited at once. gRPC holds any further ones for us.
+inline constexpr int kAwaitedPerQueue = 16;
+
 // What every tag on our completion queues points at.
 class Completion {
  public:

@@ -23,9 +23,11 @@ struct ServerOptions {
 };
 
 // Reads HOST:PORT, and checks that a server could listen there now.
-absl::StatusOr<zk::Endpoint> CheckListen(const std::string& listen);
+absl::StatusOr<zk::Endpoint> CheckListen(const std::string& listen,
+                                         absl::string_view flag = "--listen");
 
-// A service under the name and version that it is registered with.
+// A service under the name and version that it is registered with. Services of
+// one name share one registration, and one with no name has none.
 struct Publication {
   std::string name;
   std::string version;

@@ -11,13 +11,16 @@
 
 namespace grpc {
 class ServerCompletionQueue;
-class Service;
+class ServerBuilder;
 }  // namespace grpc
 
 namespace paddock::runtime {
 
 // The trailer that names the instance behind an error, which has no response.
 inline constexpr char kInstanceTrailer[] = "paddock-instance";
+
+// In an instance's metadata: the gRPC services it has, with commas between.
+inline constexpr char kGrpcServicesKey[] = "grpc_services";
 
 // What a server gives its services. It outlives them.
 struct Host {
@@ -35,8 +38,9 @@ class Service {
  public:
   virtual ~Service() = default;
 
-  // Synchronous, or asynchronous with a Handle() for each method.
-  virtual grpc::Service& grpc_service() = 0;
+  // Registers a synchronous gRPC service, or an asynchronous one that Start()
+  // gives a Handle() for each method.
+  virtual void AddTo(grpc::ServerBuilder& builder) = 0;
 
   // "package.Service", which health checks know beside the published name.
   virtual std::string grpc_name() const = 0;

@@ -1,0 +1,107 @@
+// Runs Paddock beside its peers, on the same servers and in interleaved rounds,
+// and prints a Markdown table.
+//
+// Usage: paddock_bench [TEXT]   runs only the rows that hold TEXT
+
+#include <algorithm>
+#include <functional>
+#include <iostream>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "bench/workloads.h"
+#include "paddock/tools/local_zookeeper.h"
+
+namespace paddock::bench {
+namespace {
+
+constexpr int kRounds = 3;
+
+constexpr char kCurator[] = "Curator `InterProcessMutex`";
+constexpr char kPgbench[] = "`pgbench`";
+constexpr char kDirect[] = "PostgreSQL, routed";
+
+struct Row {
+  std::string work;
+  std::function<absl::StatusOr<Sample>(const Servers&)> measure;
+  std::string against;  // Another row.
+  std::vector<Sample> samples;
+
+  double median() const { return samples[kRounds / 2].per_second; }
+};
+
+std::vector<Row> AllRows() {
+  const auto at = [](const Shop& shop) {
+    return [shop](const Servers& servers) { return Purchases(servers, shop); };
+  };
+  return {
+      {kCurator, CuratorCycles},
+      {"Paddock `Mutex`", MutexCycles, kCurator},
+      {"SQLite, routed", at({}), kCurator},
+      {"SQLite, spread blindly", at({.routed = false}), kCurator},
+      {"SQLite, spread blindly, a lock per purchase",
+       at({.lock_mode = "per-purchase", .routed = false}), kCurator},
+      {kPgbench, GuardedUpdates},
+      {kDirect, at({.on_postgres = true}), kPgbench},
+      {"PostgreSQL, gRPC through the gateway",
+       at({.on_postgres = true, .routed = false, .door = Door::kGatewayGrpc}),
+       kDirect},
+      {"PostgreSQL, HTTP through the gateway",
+       at({.on_postgres = true, .door = Door::kGatewayHttp}), kDirect},
+      {"PostgreSQL, `/buyWithLock`",
+       at({.on_postgres = true, .door = Door::kBuyWithLock}), kCurator},
+  };
+}
+
+void Print(std::vector<Row>& rows) {
+  std::cout << "| Work | A second | Range | Ratio | Largest replica "
+               "|\n|---|--:|--:|---|--:|\n";
+  for (Row& row : rows) std::ranges::sort(row.samples, {}, &Sample::per_second);
+  for (const Row& row : rows) {
+    const auto peer = std::ranges::find(rows, row.against, &Row::work);
+    const int64_t peak =
+        std::ranges::max(row.samples, {}, &Sample::peak_bytes).peak_bytes;
+    std::cout << absl::StrFormat(
+        "| %s | %.0f | %.0f to %.0f | %s | %s |\n", row.work, row.median(),
+        row.samples.front().per_second, row.samples.back().per_second,
+        peer == rows.end()
+            ? ""
+            : absl::StrFormat("%.2f × %s", row.median() / peer->median(),
+                              peer->work),
+        peak == 0 ? "" : absl::StrCat(peak >> 20, " MiB"));
+  }
+}
+
+absl::Status Run(const std::string& filter) {
+  const auto zookeeper = tools::LocalZooKeeper::Start(DATA_DIRECTORY);
+  if (!zookeeper.ok()) return zookeeper.status();
+  const auto postgres = tools::LocalPostgres::Start(DATA_DIRECTORY);
+  if (!postgres.ok()) return postgres.status();
+  const Servers servers{(*zookeeper)->address(), **postgres};
+  std::vector<Row> rows = AllRows();
+  std::erase_if(rows, [&](const Row& row) {
+    return !absl::StrContains(row.work, filter);
+  });
+  for (int round = 1; round <= kRounds; ++round) {
+    for (Row& row : rows) {
+      const absl::StatusOr<Sample> sample = row.measure(servers);
+      if (!sample.ok()) return sample.status();
+      row.samples.push_back(*sample);
+      std::cerr << absl::StrFormat("round %d: %s: %.0f\n", round, row.work,
+                                   sample->per_second);
+    }
+  }
+  Print(rows);
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace paddock::bench
+
+int main(int argc, char** argv) {
+  const absl::Status status = paddock::bench::Run(argc > 1 ? argv[1] : "");
+  if (!status.ok()) std::cerr << status << '\n';
+  return status.ok() ? 0 : 1;
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+// Each of these runs one piece of work for some seconds, and checks its result.
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "paddock/tools/local_postgres.h"
+
+namespace paddock::bench {
+
+struct Sample {
+  double per_second = 0;
+  int64_t peak_bytes = 0;  // Of the largest replica.
+};
+
+struct Servers {
+  std::string zk;
+  tools::LocalPostgres& postgres;
+};
+
+enum class Door : uint8_t { kDirect, kGatewayGrpc, kGatewayHttp, kBuyWithLock };
+
+struct Shop {
+  bool on_postgres = false;
+  std::string lock_mode = "batched";
+  bool routed = true;
+  Door door = Door::kDirect;
+};
+
+absl::StatusOr<Sample> CuratorCycles(const Servers& servers);
+absl::StatusOr<Sample> MutexCycles(const Servers& servers);
+// At the best of several client counts.
+absl::StatusOr<Sample> GuardedUpdates(const Servers& servers);
+absl::StatusOr<Sample> Purchases(const Servers& servers, const Shop& shop);
+
+}  // namespace paddock::bench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/time/time.h"
+#include "paddock/runtime/service.h"
+
+namespace paddock::gateway {
+
+struct GatewayOptions {
+  std::string http_listen = "127.0.0.1:0";
+  // How long an HTTP request waits for the service behind it.
+  absl::Duration call_timeout = absl::Seconds(8);
+  bool race_demo = false;
+};
+
+// One address in front of all registered services. It forwards the gRPC calls
+// that its runtime::Server gets, and serves HTTP on a port of its own.
+class Gateway : public runtime::Service {
+ public:
+  static std::shared_ptr<Gateway> Make(GatewayOptions options);
+
+  virtual std::string http_address() const = 0;  // Once it has started.
+};
+
+}  // namespace paddock::gateway

@@ -1,0 +1,299 @@
+#include "services/gateway/src/api.h"
+
+#include <google/protobuf/stubs/common.h>
+
+#include <array>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "paddock/discovery/percent.h"
+#include "paddock/greeter/greeter.h"
+#include "paddock/inventory/client.h"
+#include "paddock/inventory/race.h"
+#include "paddock/inventory/v1/race.pb.h"
+#include "paddock/zk/unique_id.h"
+#include "services/gateway/src/bodies.h"
+
+namespace paddock::gateway {
+namespace {
+
+namespace v1 = inventory::v1;
+using Pair = std::pair<absl::string_view, absl::string_view>;
+
+constexpr char kOpenApi[] =
+#include "openapi.inc"
+    ;
+
+constexpr char kIdempotencyKey[] = "Idempotency-Key";
+// Long enough to get past a replica that has just died.
+constexpr absl::Duration kResendFor = absl::Seconds(1);
+
+// A request that has found its route.
+struct Visit {
+  const HttpRequest& request;
+  std::string sku;
+  absl::string_view query;
+  Respond respond;
+
+  std::string Parameter(absl::string_view name) const {
+    for (const absl::string_view part : absl::StrSplit(query, '&')) {
+      const Pair pair = absl::StrSplit(part, absl::MaxSplits('=', 1));
+      if (pair.first == name)
+        return discovery::PercentDecode(
+            absl::StrReplaceAll(pair.second, {{"+", " "}}));
+    }
+    return "";
+  }
+
+  void Fail(const absl::Status& error) { respond(ErrorResponse(error)); }
+
+  // The callback that answers with a service's reply.
+  template <typename Response>
+  zk::Done<runtime::Reply<Response>> Relay(std::string made_up_id = "") {
+    return [respond = std::move(respond), id = std::move(made_up_id)](
+               const runtime::Reply<Response>& reply) mutable {
+      HttpResponse response = reply.status.ok()
+                                  ? HttpResponse{.body = BodyOf(reply.response)}
+                                  : ErrorResponse(reply.status);
+      if (!id.empty())
+        response.headers.emplace_back(kIdempotencyKey, std::move(id));
+      respond(std::move(response));
+    };
+  }
+};
+
+bool IsUtf8(const std::string& text) {
+  return google::protobuf::internal::IsStructurallyValidUTF8(text);
+}
+
+// Settles the change's id. Returns it if we had to make it up.
+absl::StatusOr<std::string> Identify(absl::StatusOr<inventory::Change>& change,
+                                     const HttpRequest& request) {
+  if (!change.ok()) return change.status();
+  std::string& id = change->request_id;
+  const std::optional<absl::string_view> key = request.header(kIdempotencyKey);
+  if (!key) return id.empty() ? id = zk::UniqueId() : "";
+  if (key->empty())
+    return absl::InvalidArgumentError("the Idempotency-Key is empty");
+  if (!id.empty() && id != *key)
+    return absl::InvalidArgumentError(
+        "request_id and the Idempotency-Key differ");
+  id = std::string(*key);
+  return "";
+}
+
+// A browser lets any page post to any address, but says which page it is.
+bool ComesFromAnotherSite(const HttpRequest& request) {
+  const std::optional<absl::string_view> origin = request.header("Origin");
+  return origin &&
+         !absl::EndsWith(
+             *origin, absl::StrCat("://", request.header("Host").value_or("")));
+}
+
+class Api {
+ public:
+  struct Route {
+    absl::string_view method;
+    absl::string_view path;
+    void (Api::*serve)(Visit&);
+    bool race_demo = false;
+  };
+
+  static constexpr auto Routes() {
+    return std::to_array<Route>({
+        {"POST", "/v1/purchases", &Api::Purchase},
+        {"GET", "/v1/stock", &Api::ListStock},
+        {"GET", "/v1/stock/{sku}", &Api::GetStock},
+        {"PUT", "/v1/stock/{sku}", &Api::SetStock},
+        {"GET", "/v1/hello", &Api::Hello},
+        {"GET", "/v1/services", &Api::Services},
+        {"GET", "/healthz", &Api::Health},
+        {"GET", "/readyz", &Api::Readiness},
+        {"GET", "/openapi.json", &Api::Describe},
+        {"GET", "/buy", &Api::Buy, true},
+        {"GET", "/buyWithLock", &Api::BuyWithLock, true},
+        {"GET", "/race", &Api::GetRace, true},
+        {"DELETE", "/race", &Api::ResetRace, true},
+    });
+  }
+
+  Api(const zk::Client& zk, const Directory& directory, GatewayOptions options)
+      : session_(zk.session()),
+        directory_(directory),
+        options_(std::move(options)),
+        greeter_(directory.Find(greeter::kServiceName)),
+        race_(directory.Find(inventory::kServiceName)),
+        inventory_(directory.Find(inventory::kServiceName),
+                   {.attempt_timeout = options_.call_timeout,
+                    .resend_for = kResendFor,
+                    .await_server = false}) {}
+
+  void Handle(const HttpRequest& request, Respond respond) {
+    const Pair target = absl::StrSplit(request.target, absl::MaxSplits('?', 1));
+    Visit visit{.request = request,
+                .query = target.second,
+                .respond = std::move(respond)};
+    if (request.method != "GET" && ComesFromAnotherSite(request))
+      return visit.Fail(absl::PermissionDeniedError(
+          "a page from another origin may not change anything"));
+    std::vector<absl::string_view> allowed;
+    for (const Route& route : Routes()) {
+      absl::string_view stem = route.path;
+      const bool takes_sku = absl::ConsumeSuffix(&stem, "{sku}");
+      if (takes_sku ? !absl::StartsWith(target.first, stem)
+                    : target.first != stem)
+        continue;
+      if (route.race_demo && !options_.race_demo)
+        return visit.Fail(
+            absl::NotFoundError("this gateway runs without --race-demo"));
+      if (route.method == request.method) {
+        visit.sku = discovery::PercentDecode(target.first.substr(stem.size()));
+        return (this->*route.serve)(visit);
+      }
+      allowed.push_back(route.method);
+    }
+    if (allowed.empty())
+      return visit.Fail(absl::NotFoundError(
+          "there is no such path; /openapi.json lists them"));
+    HttpResponse refusal =
+        ErrorResponse(absl::UnimplementedError(absl::StrCat(
+                          "this path takes ", absl::StrJoin(allowed, " or "))),
+                      405);
+    refusal.headers.emplace_back("Allow", absl::StrJoin(allowed, ", "));
+    visit.respond(std::move(refusal));
+  }
+
+ private:
+  void Purchase(Visit& visit) {
+    absl::StatusOr<inventory::Change> change = ReadPurchase(visit.request.body);
+    absl::StatusOr<std::string> made_up = Identify(change, visit.request);
+    if (!made_up.ok()) return visit.Fail(made_up.status());
+    inventory_.Purchase(std::move(change->items), std::move(change->request_id),
+                        visit.Relay<v1::PurchaseResponse>(*std::move(made_up)));
+  }
+
+  void SetStock(Visit& visit) {
+    absl::StatusOr<inventory::Change> change =
+        ReadSetStock(visit.request.body, visit.sku);
+    absl::StatusOr<std::string> made_up = Identify(change, visit.request);
+    if (!made_up.ok()) return visit.Fail(made_up.status());
+    inventory_.SetStock(change->items.front(), change->request_id,
+                        visit.Relay<v1::Stock>(*std::move(made_up)));
+  }
+
+  void GetStock(Visit& visit) {
+    inventory_.GetStock(visit.sku, visit.Relay<v1::Stock>());
+  }
+
+  void ListStock(Visit& visit) {
+    int size = 0;
+    if (const std::string text = visit.Parameter("page_size");
+        !text.empty() && !absl::SimpleAtoi(text, &size))
+      return visit.Fail(
+          absl::InvalidArgumentError("page_size must be a whole number"));
+    const std::string token = visit.Parameter("page_token");
+    if (!IsUtf8(token))
+      return visit.Fail(absl::InvalidArgumentError("page_token is not UTF-8"));
+    inventory_.ListStock(size, token, visit.Relay<v1::ListStockResponse>());
+  }
+
+  void Hello(Visit& visit) {
+    greeter::v1::SayHelloRequest request;
+    request.set_name(visit.Parameter("name"));
+    if (!IsUtf8(request.name()))
+      return visit.Fail(absl::InvalidArgumentError("name is not UTF-8"));
+    greeter_.Start(greeter::kSayHello, std::move(request),
+                   {.attempt_timeout = options_.call_timeout,
+                    .resend_for = kResendFor,
+                    .await_server = false},
+                   visit.Relay<greeter::v1::SayHelloResponse>());
+  }
+
+  void Services(Visit& visit) {
+    visit.respond({.body = BodyOf(directory_.Instances())});
+  }
+
+  void Health(Visit& visit) {
+    visit.respond({.body = "{\"status\":\"ok\"}\n"});
+  }
+
+  void Readiness(Visit& visit) {
+    const zk::State state = session_->state();
+    const bool ready = state == zk::State::kConnected;
+    visit.respond(
+        {ready ? 200 : 503,
+         absl::StrCat("{\"ready\":", ready ? "true" : "false",
+                      ",\"zookeeper\":\"", ToString(state), "\"}\n")});
+  }
+
+  void Describe(Visit& visit) { visit.respond({.body = kOpenApi}); }
+
+  void Buy(Visit& visit) { Race(visit, inventory::kRaceBuy, v1::BuyRequest()); }
+
+  void BuyWithLock(Visit& visit) {
+    v1::BuyRequest request;
+    request.set_with_lock(true);
+    Race(visit, inventory::kRaceBuy, std::move(request));
+  }
+
+  void GetRace(Visit& visit) {
+    Race(visit, inventory::kGetRace, v1::GetRaceRequest());
+  }
+  void ResetRace(Visit& visit) {
+    Race(visit, inventory::kResetRace, v1::ResetRaceRequest());
+  }
+
+  // Never resent: these have no id. The answers to a buy all have one length,
+  // since ab counts any other as a failure.
+  template <typename Request>
+  void Race(Visit& visit, const char* method, Request request) {
+    race_.Start<v1::Race>(
+        method, std::move(request), {.attempt_timeout = options_.call_timeout},
+        [respond = std::move(visit.respond)](
+            const runtime::Reply<v1::Race>& reply) mutable {
+          if (absl::IsUnimplemented(reply.status))
+            return respond(ErrorResponse(absl::UnimplementedError(
+                "an inventory replica runs without --race-demo")));
+          if (!reply.status.ok()) return respond(ErrorResponse(reply.status));
+          respond(
+              {.body = std::is_same_v<Request, v1::BuyRequest>
+                           ? absl::StrCat("{\"available\": ",
+                                          reply.response.available(), "}\n")
+                           : absl::StrCat("{\"sold\": ", reply.response.sold(),
+                                          "}\n"),
+               .headers = {{"Paddock-Instance", reply.response.instance()}}});
+        });
+  }
+
+  const std::shared_ptr<zk::Session> session_;
+  const Directory& directory_;
+  const GatewayOptions options_;
+  runtime::Caller greeter_;
+  runtime::Caller race_;
+  inventory::Client inventory_;
+};
+
+}  // namespace
+
+HttpHandler MakeApi(const zk::Client& zk, const Directory& directory,
+                    const GatewayOptions& options) {
+  return [api = std::make_shared<Api>(zk, directory, options)](
+             const HttpRequest& request, Respond respond) {
+    api->Handle(request, std::move(respond));
+  };
+}
+
+std::vector<std::string> ListRoutes() {
+  std::vector<std::string> routes;
+  for (const Api::Route& route : Api::Routes())
+    routes.push_back(absl::StrCat(route.method, " ", route.path));
+  return routes;
+}
+
+}  // namespace paddock::gateway

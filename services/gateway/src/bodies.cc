@@ -1,0 +1,159 @@
+#include "services/gateway/src/bodies.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace paddock::gateway {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string Dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+// The readers throw this, and Read() turns it into a status.
+template <typename... Words>
+[[noreturn]] void Refuse(const Words&... why) {
+  throw std::invalid_argument(absl::StrCat(why...));
+}
+
+void ExpectObject(const Json& value, absl::string_view what,
+                  std::initializer_list<absl::string_view> fields) {
+  if (!value.is_object())
+    Refuse(what, " must be an object with ", absl::StrJoin(fields, " and "));
+  for (auto field = value.begin(); field != value.end(); ++field) {
+    if (std::ranges::count(fields, field.key()) == 0)
+      Refuse("unknown field ", inventory::Quoted(field.key().substr(0, 100)),
+             " in ", what, ", which takes ", absl::StrJoin(fields, " and "));
+  }
+}
+
+const Json& Field(const Json& object, const char* name) {
+  const auto field = object.find(name);
+  if (field == object.end()) Refuse("the field ", name, " is missing");
+  return *field;
+}
+
+std::string Text(const Json& object, const char* name) {
+  const Json& value = Field(object, name);
+  if (!value.is_string()) Refuse(name, " must be a string");
+  return value;
+}
+
+int64_t Quantity(const Json& object) {
+  const Json& value = Field(object, "quantity");
+  if (!value.is_number_integer() ||
+      (value.is_number_unsigned() && value.get<uint64_t>() > INT64_MAX))
+    Refuse("quantity must be a whole number that fits in 64 bits");
+  return value;
+}
+
+// `read_items` gets the body's one field beside the request id.
+template <typename ReadItems>
+absl::StatusOr<inventory::Change> Read(absl::string_view body,
+                                       absl::string_view field,
+                                       const ReadItems& read_items) {
+  try {
+    const Json request = Json::parse(body.begin(), body.end());
+    ExpectObject(request, "the body", {field, "request_id"});
+    inventory::Change change{.items = read_items(request)};
+    if (request.contains("request_id"))
+      change.request_id = Text(request, "request_id");
+    return change;
+  } catch (const Json::exception& error) {
+    // The library's message starts with its own code, in brackets.
+    const absl::string_view message = error.what();
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the body is not JSON: ", message.substr(message.find(' ') + 1, 200)));
+  } catch (const std::invalid_argument& error) {
+    return absl::InvalidArgumentError(error.what());
+  }
+}
+
+Json ToJson(const inventory::v1::Stock& stock) {
+  Json object;
+  object["sku"] = stock.sku();
+  object["available"] = stock.available();
+  return object;
+}
+
+Json ToJson(
+    const google::protobuf::RepeatedPtrField<inventory::v1::Stock>& stocks) {
+  Json list = Json::array();
+  for (const inventory::v1::Stock& stock : stocks)
+    list.push_back(ToJson(stock));
+  return list;
+}
+
+}  // namespace
+
+absl::StatusOr<inventory::Change> ReadPurchase(absl::string_view body) {
+  return Read(body, "items", [](const Json& request) {
+    const Json& lines = Field(request, "items");
+    if (!lines.is_array()) Refuse("items must be an array");
+    std::vector<inventory::Item> items;
+    for (const Json& line : lines) {
+      ExpectObject(line, "an item", {"sku", "quantity"});
+      const int64_t quantity = Quantity(line);
+      items.push_back({Text(line, "sku"), quantity});
+    }
+    return items;
+  });
+}
+
+absl::StatusOr<inventory::Change> ReadSetStock(absl::string_view body,
+                                               std::string sku) {
+  return Read(body, "quantity", [&sku](const Json& request) {
+    const int64_t quantity = Quantity(request);
+    return std::vector<inventory::Item>{{std::move(sku), quantity}};
+  });
+}
+
+std::string ErrorBody(const absl::Status& error) {
+  return Dump({{"error",
+                {{"code", absl::StatusCodeToString(error.code())},
+                 {"message", std::string(error.message())}}}});
+}
+
+std::string BodyOf(const greeter::v1::SayHelloResponse& hello) {
+  return Dump({{"message", hello.message()}, {"instance", hello.instance()}});
+}
+
+std::string BodyOf(const inventory::v1::Stock& stock) {
+  return Dump(ToJson(stock));
+}
+
+std::string BodyOf(const inventory::v1::ListStockResponse& page) {
+  return Dump({{"stocks", ToJson(page.stocks())},
+               {"next_page_token", page.next_page_token()}});
+}
+
+std::string BodyOf(const inventory::v1::PurchaseResponse& sale) {
+  Json object;
+  object["remaining"] = ToJson(sale.remaining());
+  object["instance"] = sale.instance();
+  object["replayed"] = sale.replayed();
+  return Dump(object);
+}
+
+std::string BodyOf(
+    const std::map<std::string, discovery::InstanceList>& services) {
+  Json list = Json::array();
+  for (const auto& [name, members] : services) {
+    Json instances = Json::array();
+    for (const auto& member : members)
+      instances.push_back({{"id", member->id},
+                           {"address", member->endpoint.ToString()},
+                           {"version", member->version}});
+    list.push_back({{"name", name}, {"instances", std::move(instances)}});
+  }
+  return Dump({{"services", std::move(list)}});
+}
+
+}  // namespace paddock::gateway

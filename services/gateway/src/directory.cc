@@ -1,0 +1,139 @@
+#include "services/gateway/src/directory.h"
+
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "paddock/discovery/target.h"
+#include "paddock/greeter/greeter.h"
+#include "paddock/greeter/v1/greeter.pb.h"
+#include "paddock/inventory/client.h"
+#include "paddock/runtime/exchange.h"
+
+namespace paddock::gateway {
+namespace {
+
+constexpr absl::Duration kAskTimeout = absl::Seconds(2);
+
+Channel ChannelTo(const std::string& name, const zk::ClientOptions& zk) {
+  discovery::Target target{.zk = zk, .service = name};
+  if (name == inventory::kServiceName) {
+    target.balancing = discovery::Balancing::kHash;
+    target.hash_key = inventory::kRoutingKey;
+  }
+  return runtime::Dial(target.ToString(), zk).value_or(nullptr);
+}
+
+template <typename Message>
+std::string ServiceBeside() {
+  return Message::descriptor()->file()->service(0)->full_name();
+}
+
+}  // namespace
+
+absl::Status Directory::Follow(zk::Client& zk) {
+  zk_ = zk.session()->options();
+  Update(greeter::kServiceName, {},
+         {ServiceBeside<greeter::v1::SayHelloRequest>()});
+  Update(inventory::kServiceName, {}, {ServiceBeside<inventory::v1::Stock>()});
+  const absl::StatusOr<discovery::Registry> registry =
+      discovery::ReadRegistry(zk);
+  if (!registry.ok()) return registry.status();
+  for (const auto& [name, membership] : *registry)
+    Update(name, membership.instances);
+  watcher_.emplace(zk, [this](const discovery::RegistryChange& change) {
+    Update(change.service, change.now.instances);
+  });
+  return absl::OkStatus();
+}
+
+void Directory::Update(const std::string& name,
+                       const discovery::InstanceList& instances,
+                       std::set<std::string> grpc_services) {
+  bool undeclared = false;
+  for (const auto& instance : instances) {
+    const auto declared = instance->metadata.find(runtime::kGrpcServicesKey);
+    if (declared == instance->metadata.end()) {
+      undeclared = true;
+    } else {
+      grpc_services.merge(std::set<std::string>(
+          absl::StrSplit(declared->second, ',', absl::SkipEmpty())));
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  Backend& backend = backends_[name];
+  if (!backend.channel) backend.channel = ChannelTo(name, zk_);
+  backend.instances = instances;
+  backend.grpc_services.merge(grpc_services);
+  Reroute();
+  if (undeclared && backend.channel && to_ask_.insert(name).second)
+    asking_.Post([this, name, channel = backend.channel] {
+      AskForServices(name, channel);
+    });
+}
+
+// A server that is not Paddock's says what it serves only by reflection.
+void Directory::AskForServices(const std::string& name,
+                               const Channel& channel) {
+  {
+    const std::lock_guard lock(mutex_);
+    to_ask_.erase(name);
+    if (backends_.at(name).instances.empty()) return;
+  }
+  const auto listed =
+      runtime::Exchange{*channel, {}, kAskTimeout}.ListServices();
+  const std::lock_guard lock(mutex_);
+  if (listed.ok()) {
+    for (const std::string& service : *listed) {
+      if (!absl::StartsWith(service, "grpc.health.") &&
+          !absl::StartsWith(service, "grpc.reflection."))
+        backends_.at(name).grpc_services.insert(service);
+    }
+    Reroute();
+  } else if (runtime::IsOutcomeUnknown(listed.status()) &&
+             to_ask_.insert(name).second) {
+    asking_.PostAfter(kAskTimeout,
+                      [this, name, channel] { AskForServices(name, channel); });
+  }
+}
+
+// A route stays where it is for as long as that name has an instance.
+void Directory::Reroute() {
+  for (const auto& [name, backend] : backends_) {
+    for (const std::string& service : backend.grpc_services) {
+      const Backend*& route = routes_[service];
+      if (route == nullptr ||
+          (route->instances.empty() && !backend.instances.empty()))
+        route = &backend;
+    }
+  }
+}
+
+Channel Directory::Find(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  if (const auto backend = backends_.find(name); backend != backends_.end())
+    return backend->second.channel;
+  const auto route = routes_.find(name);
+  return route == routes_.end() ? nullptr : route->second->channel;
+}
+
+std::map<std::string, Channel> Directory::GrpcServices() const {
+  const std::lock_guard lock(mutex_);
+  std::map<std::string, Channel> services;
+  for (const auto& [service, backend] : routes_) {
+    if (backend->channel && !backend->instances.empty())
+      services[service] = backend->channel;
+  }
+  return services;
+}
+
+std::map<std::string, discovery::InstanceList> Directory::Instances() const {
+  const std::lock_guard lock(mutex_);
+  std::map<std::string, discovery::InstanceList> instances;
+  for (const auto& [name, backend] : backends_) {
+    if (!backend.instances.empty()) instances[name] = backend.instances;
+  }
+  return instances;
+}
+
+}  // namespace paddock::gateway

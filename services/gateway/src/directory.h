@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "paddock/discovery/registry_watcher.h"
+#include "paddock/runtime/caller.h"
+
+namespace paddock::gateway {
+
+using Channel = std::shared_ptr<grpc::Channel>;
+
+// What is registered, and which registered name serves which gRPC service.
+// Thread-safe.
+class Directory {
+ public:
+  // Returns once it knows the registry as it is now.
+  absl::Status Follow(zk::Client& zk);
+
+  // The channel for a registered name or, failing that, for "package.Service".
+  // Null if the gateway has never seen either.
+  Channel Find(const std::string& name) const;
+
+  // The gRPC services that have an instance.
+  std::map<std::string, Channel> GrpcServices() const;
+  std::map<std::string, discovery::InstanceList> Instances() const;
+
+ private:
+  // Kept when its last instance goes, so that calls are told UNAVAILABLE.
+  struct Backend {
+    Channel channel;
+    discovery::InstanceList instances;
+    std::set<std::string> grpc_services;
+  };
+
+  void Update(const std::string& name, const discovery::InstanceList& instances,
+              std::set<std::string> grpc_services = {});
+  void AskForServices(const std::string& name, const Channel& channel);
+  void Reroute();  // Needs mutex_.
+
+  zk::ClientOptions zk_;
+  mutable std::mutex mutex_;  // Guards the next three.
+  std::map<std::string, Backend> backends_;
+  std::map<std::string, const Backend*> routes_;  // By gRPC service.
+  std::set<std::string> to_ask_;
+  zk::EventLoop asking_;
+  std::optional<discovery::RegistryWatcher> watcher_;
+};
+
+}  // namespace paddock::gateway

@@ -1,0 +1,45 @@
+#include "services/gateway/src/http.h"
+
+#include "services/gateway/src/bodies.h"
+
+namespace paddock::gateway {
+namespace {
+
+int HttpStatusOf(absl::StatusCode code) {
+  using enum absl::StatusCode;
+  switch (code) {
+    case kInvalidArgument:
+    case kFailedPrecondition:
+    case kOutOfRange:
+      return 400;
+    case kUnauthenticated:
+      return 401;
+    case kPermissionDenied:
+      return 403;
+    case kNotFound:
+      return 404;
+    case kAlreadyExists:
+    case kAborted:
+      return 409;
+    case kResourceExhausted:
+      return 429;
+    case kUnimplemented:
+      return 501;
+    case kCancelled:  // By a server that is stopping, not by the HTTP client.
+    case kUnavailable:
+      return 503;
+    case kDeadlineExceeded:
+      return 504;
+    default:
+      return 500;
+  }
+}
+
+}  // namespace
+
+HttpResponse ErrorResponse(const absl::Status& error, int http_status) {
+  return {http_status != 0 ? http_status : HttpStatusOf(error.code()),
+          ErrorBody(error)};
+}
+
+}  // namespace paddock::gateway
