@@ -1,4 +1,4 @@
-paddock_program(paddock_bench SOURCES main.cc workloads.cc LINK paddock::tools)
+paddock_program(paddock_bench SOURCES main.cc workloads.cc LINK paddock::tools paddock::tuning)
 add_dependencies(paddock_bench paddock)
 # /var/tmp is on a disk, where /tmp may be in memory, and PostgreSQL's user can reach it.
 target_compile_definitions(paddock_bench PRIVATE

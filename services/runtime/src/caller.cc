@@ -60,6 +60,7 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(
   grpc::ChannelArguments arguments;
   // Caller resends for itself, and gRPC's retry layer slows every call.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
   // http_proxy is meant for the outside world, not for a cluster's own calls.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::CreateCustomChannel(*checked, grpc::InsecureChannelCredentials(),

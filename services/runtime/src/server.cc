@@ -130,6 +130,7 @@ class RunningServer final : public Server {
     grpc::ServerBuilder builder;
     // Or a second server on this port would start, and share its callers.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
     int port = 0;
     builder.AddListeningPort(endpoint->ToString(),
                              grpc::InsecureServerCredentials(), &port);
