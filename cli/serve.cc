@@ -160,7 +160,8 @@ void AddServe(Commands& commands) {
       ->allow_extra_args(false)
       ->delimiter(',');
   AddDuration(serve, "--drain", flags->server.drain,
-              "How long to serve on after withdrawing", true);
+              "How long a registered service serves on after withdrawing",
+              true);
   serve
       ->add_option("--store", flags->store,
                    "Inventory: sqlite:FILE or postgresql://USER@HOST/DATABASE")
@@ -180,8 +181,9 @@ void AddServe(Commands& commands) {
       ->add_option("--grpc-listen", flags->grpc_listen,
                    "Gateway: HOST:PORT for gRPC")
       ->capture_default_str();
-  AddDuration(serve, "--call-timeout", flags->gateway.call_timeout,
-              "Gateway: how long an HTTP request waits for a service");
+  AddDuration(
+      serve, "--call-timeout", flags->gateway.call_timeout,
+      "Gateway: how long a request with no deadline waits for a service");
   serve->add_flag("--race-demo", flags->race_demo,
                   "Gateway and inventory: serve /buy, /buyWithLock and /race");
   commands.OnRun(

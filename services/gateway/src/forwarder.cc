@@ -61,6 +61,7 @@ const Router* FindUnary(const std::string& method) {
   static const absl::flat_hash_map<std::string, Router> kUnary = {
       {greeter::kSayHello, nullptr},
       {inventory::kGetStock, nullptr},
+      {inventory::kListStock, nullptr},
       {inventory::kPurchase, StripeOf<inventory::v1::PurchaseRequest>},
       {inventory::kSetStock, StripeOf<inventory::v1::SetStockRequest>},
       {inventory::kAddStock, StripeOf<inventory::v1::AddStockRequest>}};
@@ -70,6 +71,7 @@ const Router* FindUnary(const std::string& method) {
 
 struct Line {
   const Directory& directory;
+  absl::Duration unary_timeout;
   grpc::AsyncGenericService& service;
   grpc::ServerCompletionQueue& queue;
   std::shared_ptr<void> queues_in_use;
@@ -155,6 +157,10 @@ class Relay {
     if (const Router router = *FindUnary(caller_context_.method());
         router != nullptr && !HasHeader(inventory::kRoutingKey))
       backend_context_->AddMetadata(inventory::kRoutingKey, router(request_));
+    if (caller_context_.deadline() ==
+        std::chrono::system_clock::time_point::max())
+      backend_context_->set_deadline(
+          absl::ToChronoTime(absl::Now() + line_->unary_timeout));
     // The reader lives in the call's arena, and is not ours to free.
     auto* reader =
         stub_
@@ -244,7 +250,8 @@ class Relay {
 
 class Forwarder final : public runtime::Service {
  public:
-  explicit Forwarder(const Directory& directory) : directory_(directory) {}
+  Forwarder(const Directory& directory, absl::Duration unary_timeout)
+      : directory_(directory), unary_timeout_(unary_timeout) {}
 
   void AddTo(grpc::ServerBuilder& builder) override {
     builder.RegisterAsyncGenericService(&service_);
@@ -253,8 +260,8 @@ class Forwarder final : public runtime::Service {
 
   absl::Status Start(const runtime::Host& host) override {
     for (grpc::ServerCompletionQueue* queue : host.queues) {
-      const auto line = std::make_shared<const Line>(
-          Line{directory_, service_, *queue, host.queues_in_use});
+      const auto line = std::make_shared<const Line>(Line{
+          directory_, unary_timeout_, service_, *queue, host.queues_in_use});
       for (int i = 0; i < runtime::kAwaitedPerQueue; ++i) Relay::Await(line);
     }
     return absl::OkStatus();
@@ -262,13 +269,15 @@ class Forwarder final : public runtime::Service {
 
  private:
   const Directory& directory_;
+  const absl::Duration unary_timeout_;
   grpc::AsyncGenericService service_;
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Service> MakeForwarder(const Directory& directory) {
-  return std::make_unique<Forwarder>(directory);
+std::unique_ptr<runtime::Service> MakeForwarder(const Directory& directory,
+                                                absl::Duration unary_timeout) {
+  return std::make_unique<Forwarder>(directory, unary_timeout);
 }
 
 }  // namespace paddock::gateway

@@ -9,7 +9,9 @@ namespace paddock::gateway {
 
 // Passes each call that the server does not serve itself to the registered
 // service that does, with its metadata, deadline and cancellation. It never
-// sends one twice. `directory` must outlive it.
-std::unique_ptr<runtime::Service> MakeForwarder(const Directory& directory);
+// sends one twice. A call to the greeter or the inventory that has no deadline
+// gets `unary_timeout`. `directory` must outlive it.
+std::unique_ptr<runtime::Service> MakeForwarder(const Directory& directory,
+                                                absl::Duration unary_timeout);
 
 }  // namespace paddock::gateway

@@ -51,7 +51,7 @@ class RunningGateway final : public Gateway {
   const GatewayOptions options_;
   Directory directory_;
   const std::unique_ptr<runtime::Service> forwarder_ =
-      MakeForwarder(directory_);
+      MakeForwarder(directory_, options_.call_timeout);
   const std::unique_ptr<runtime::Service> reflection_ =
       MakeMergedReflection(directory_);
   std::unique_ptr<HttpServer> http_;

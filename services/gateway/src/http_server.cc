@@ -242,7 +242,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Error ignored_;
   Phase phase_ = Phase::kIdle;
   zk::Instant deadline_;
-  boost::beast::flat_buffer buffer_{kMaxBodyBytes};
+  // A body passes through in pieces. The header limit does not cover trailers,
+  // and the parser throws on a field of 64 KiB.
+  boost::beast::flat_buffer buffer_{2 * kMaxHeaderBytes};
   std::optional<http::request_parser<http::string_body>> parser_;
   http::response<http::string_body> response_;
   unsigned version_ = 11;

@@ -205,5 +205,18 @@ TEST_F(ForwardingTest, CallersThatKnowNothingOfStripesAreRoutedByThem) {
               ElementsAre(testing::Pair(testing::_, 2000)));
 }
 
+TEST_F(ForwardingTest, CallWithNoDeadlineDoesNotWaitForAFrozenServerForEver) {
+  const tools::LocalServer& server = Serve({"greeter"});
+  StartGateway({"--call-timeout", "1s"});
+  ASSERT_TRUE(Eventually([&] { return Call(greeter::kSayHello).ok(); }));
+  server.process->Signal(SIGSTOP);
+  grpc::ClientContext context;
+  greeter::v1::SayHelloResponse response;
+  EXPECT_EQ(greeter::v1::GreeterService::NewStub(Dial())
+                ->SayHello(&context, Word(), &response)
+                .error_code(),
+            grpc::StatusCode::DEADLINE_EXCEEDED);
+}
+
 }  // namespace
 }  // namespace paddock::gateway

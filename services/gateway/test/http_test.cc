@@ -118,6 +118,13 @@ TEST_F(HttpTest, OversizedRequestIsRefusedBeforeItIsRead) {
     link.Write(absl::StrCat(kBuy, " HTTP/1.1\r\n", rest));
     EXPECT_TRUE(IsError(tools::ReadHttpAnswer(link), 413, "262144 bytes"));
   }
+  const LoopbackSocket link = LoopbackSocket::Connect(port_);
+  link.Write(absl::StrCat(
+      kBuy, " HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nX: ",
+      std::string(70'000, 'a'), "\r\n\r\n"));
+  EXPECT_TRUE(IsError(tools::ReadHttpAnswer(link), 431, "16384 bytes"));
+  EXPECT_TRUE(IsError(Ask(kBuy, std::string(250'000, ' ') + "{}"), 400,
+                      "items is missing"));
 }
 
 TEST_F(HttpTest, SlowClientsAreToldSoAndHoldUpNobody) {

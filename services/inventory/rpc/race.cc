@@ -107,7 +107,11 @@ class RaceService final : public runtime::Service {
     Worker& worker = workers_[next_worker_++ % workers_.size()];
     worker.thread.Post(
         [this, &call, step, &worker, lease = std::move(lease)]() mutable {
-          const absl::StatusOr<int64_t> units = step(*worker.counter);
+          absl::StatusOr<int64_t> units = absl::UnavailableError(
+              "the call was given up, or lost its lock, in the queue");
+          if (!stop_.stop_requested() && zk::Now() < call.deadline() &&
+              (!lease || lease->held()))
+            units = step(*worker.counter);
           lease.reset();
           Finish(call, units);
         });

@@ -191,10 +191,10 @@ absl::Status Postgres::Collect() {
     }
   }
   connection_ = nullptr;
-  return absl::UnavailableError(absl::StrCat(zk::Now() < deadline
-                                                 ? "lost the connection to"
-                                                 : "no answer in time from",
-                                             " PostgreSQL at ", name_));
+  return absl::UnavailableError(absl::StrCat(
+      zk::Now() < deadline ? "lost the connection to"
+                           : "no answer in time from",
+      " PostgreSQL at ", name_, status.ok() ? "" : "; ", status.message()));
 }
 
 bool Postgres::AwaitResult(zk::Instant deadline) {

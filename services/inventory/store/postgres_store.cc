@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "services/inventory/store/outcome_row.h"
 #include "services/inventory/store/postgres_line.h"
 #include "services/inventory/store/postgres_schema.h"
@@ -57,6 +58,11 @@ Columns<1> ColumnOf(const std::vector<absl::string_view>& texts) {
 absl::StatusOr<Found> Read(Postgres& db, const Reads& reads) {
   Found found;
   absl::Status garbled;
+  // The keys of what is found must point into the batch.
+  const absl::flat_hash_set<absl::string_view> skus(reads.skus.begin(),
+                                                    reads.skus.end());
+  const absl::flat_hash_set<absl::string_view> ids(reads.request_ids.begin(),
+                                                   reads.request_ids.end());
   Columns<1> stripes;
   for (const FenceRequest& fence : reads.fences)
     stripes.AddRow(int64_t{fence.stripe});
@@ -67,20 +73,20 @@ absl::StatusOr<Found> Read(Postgres& db, const Reads& reads) {
                 [&](PostgresRow row) { found.fences.push_back(row.Int(0)); });
   ColumnOf(reads.skus)
       .Queue(db, R"sql(
-    SELECT available, reserved, sold, received, array_position($1::bytea[], sku)
+    SELECT available, reserved, sold, received, sku
     FROM paddock.stock WHERE sku = ANY($1::bytea[]))sql",
              [&](PostgresRow row) {
-               found.counts[reads.skus.at(row.Int(4) - 1)] = CountsIn(row);
+               found.counts[*skus.find(row.Text(4))] = CountsIn(row);
              });
   ColumnOf(reads.request_ids)
       .Queue(db, R"sql(
-    SELECT fingerprint, code, answer, array_position($1::bytea[], request_id)
+    SELECT fingerprint, code, answer, request_id
     FROM paddock.outcomes WHERE request_id = ANY($1::bytea[]))sql",
              [&](PostgresRow row) {
                absl::StatusOr<Outcome> outcome =
                    ReadOutcome(row.Int(1), row.Text(2));
                if (!outcome.ok()) return garbled.Update(outcome.status());
-               found.outcomes[reads.request_ids.at(row.Int(3) - 1)] = {
+               found.outcomes[*ids.find(row.Text(3))] = {
                    std::bit_cast<uint64_t>(row.Int(0)), *std::move(outcome)};
              });
   if (absl::Status read = db.Run(); !read.ok()) return read;

@@ -127,6 +127,10 @@ TEST_P(StoreTest, LargeBatchIsStoredAndScannedWhole) {
     writes.ledger.push_back({"", skus[i], ChangeKind::kSet, 1});
   }
   ASSERT_TRUE(IsOk(Commit(*store_, writes)));
+  EXPECT_EQ(
+      Must(Transact(*store_, {.skus = {skus.begin(), skus.end()}}, nullptr))
+          .counts.size(),
+      skus.size());
   const AuditReport report = Must(Audit(*store_));
   EXPECT_EQ(report.skus, 25'000);
   EXPECT_EQ(report.ledger_entries, 25'000);

@@ -10,7 +10,7 @@ namespace paddock::gateway {
 
 struct GatewayOptions {
   std::string http_listen = "127.0.0.1:0";
-  // How long an HTTP request waits for the service behind it.
+  // How long a request with no deadline waits for the service behind it.
   absl::Duration call_timeout = absl::Seconds(8);
   bool race_demo = false;
 };
