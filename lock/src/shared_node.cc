@@ -14,9 +14,16 @@ namespace paddock::lock {
 class SharedNode::NodeGrant final : public Grant {
  public:
   NodeGrant(std::shared_ptr<SharedNode> node, FencingToken token)
-      : node_(std::move(node)), token_(token) {}
+      : node_(std::move(node)), token_(token), name_(node_->node_name_) {}
 
   FencingToken token() const override { return token_; }
+
+  std::optional<FencingToken> token(const std::string& path) const override {
+    return path == node_->path_ ? std::optional(token_) : std::nullopt;
+  }
+  std::string node() const override {
+    return zk::JoinPath(node_->path_, name_);
+  }
 
   bool Held() override {
     const std::lock_guard lock(node_->mutex_);
@@ -45,19 +52,28 @@ class SharedNode::NodeGrant final : public Grant {
     node_->Advance();
   }
 
+  void OnRevoke(absl::AnyInvocable<void()> callback) override {
+    const std::lock_guard lock(node_->mutex_);
+    if (!IsHolder()) return;
+    on_revoke_.push_back(std::move(callback));
+    node_->Advance();
+  }
+
   void Release() override {
+    decltype(on_revoke_) dropped_on_revoke;
     decltype(on_loss_) dropped_on_loss;
     decltype(on_wanted_) dropped_on_wanted;
     const std::lock_guard lock(node_->mutex_);
     released_ = true;
     dropped_on_loss.swap(on_loss_);
     dropped_on_wanted.swap(on_wanted_);
+    dropped_on_revoke.swap(on_revoke_);
     if (!IsHolder()) return;
     node_->holder_ = nullptr;
     node_->Advance();
   }
 
-  // These two need the node's mutex.
+  // These need the node's mutex.
   void AnnounceLoss(const absl::Status& why) {
     loss_ = why;
     for (auto& callback : std::exchange(on_loss_, {})) {
@@ -66,28 +82,34 @@ class SharedNode::NodeGrant final : public Grant {
     }
   }
 
-  void AnnounceWanted() {
-    for (auto& callback : std::exchange(on_wanted_, {}))
+  void AnnounceWanted() { Announce(on_wanted_); }
+  void AnnounceRevoked() { Announce(on_revoke_); }
+
+ private:
+  void Announce(std::vector<absl::AnyInvocable<void()>>& callbacks) {
+    for (auto& callback : std::exchange(callbacks, {}))
       node_->session_->alarms().Post(std::move(callback));
   }
 
- private:
   bool IsHolder() const { return node_->holder_ == this; }
 
   const std::shared_ptr<SharedNode> node_;
   const FencingToken token_;
+  const std::string name_;
   bool released_ = false;
   absl::Status loss_;
   std::vector<absl::AnyInvocable<void(absl::Status)>> on_loss_;
   std::vector<absl::AnyInvocable<void()>> on_wanted_;
+  std::vector<absl::AnyInvocable<void()>> on_revoke_;
 };
 
 SharedNode::SharedNode(std::shared_ptr<zk::Session> session, std::string path,
-                       MutexOptions options)
+                       MutexOptions options, Rule rule)
     : session_(std::move(session)),
       path_(std::move(path)),
       path_status_(zk::ValidatePath(path_)),
-      options_(std::move(options)) {}
+      options_(std::move(options)),
+      rule_(std::move(rule)) {}
 
 void SharedNode::Enqueue(const std::shared_ptr<Waiter>& waiter) {
   const std::lock_guard lock(mutex_);
@@ -130,6 +152,7 @@ void SharedNode::Advance() {
     Lose(absl::AbortedError(kUnconfirmedSession));
   if (holder_ != nullptr) {
     if (IsWanted()) holder_->AnnounceWanted();
+    if (revoked_) holder_->AnnounceRevoked();
     return;
   }
   if (phase_ == Phase::kAtHead) {
@@ -138,7 +161,7 @@ void SharedNode::Advance() {
                     .followed = followed_,
                     .age = zk::Since(at_head_since_)};
     const NextMove move =
-        closed_ ? NextMove::kLeave : DecideNextMove(options_, turn);
+        closed_ || revoked_ ? NextMove::kLeave : DecideNextMove(options_, turn);
     // A node that outstays its first grant must know who else is waiting.
     if (move == NextMove::kRetain || (move == NextMove::kHandOver && turn.used))
       WatchForFollowers();
@@ -174,6 +197,7 @@ void SharedNode::Join() {
         session_,
         {.directory = path_,
          .data = options_.data,
+         .rule = rule_,
          .parents = options_.keep_directory ? zk::Parents::kPersistent
                                             : zk::Parents::kContainers},
         std::move(events));
@@ -220,10 +244,12 @@ Ticket::Events SharedNode::EventsForNewTicket() {
         next_token_ = {.czxid = czxid};
         at_head_since_ = zk::Now();
         followed_ = followed;
+        revoked_ = false;
         watching_ = false;
         Observe(QueueEvent::Kind::kHolds);
       }),
       .followed = current([this] { followed_ = true; }),
+      .revoked = current([this] { revoked_ = true; }),
       .ended = current([this](const absl::Status& why) {
         Lose(why);
         if (!absl::IsAborted(why)) FailWaiters(why);

@@ -30,7 +30,7 @@ struct Waiter {
 class SharedNode : public std::enable_shared_from_this<SharedNode> {
  public:
   SharedNode(std::shared_ptr<zk::Session> session, std::string path,
-             MutexOptions options);
+             MutexOptions options, Rule rule = {});
 
   const std::shared_ptr<zk::Session>& session() const { return session_; }
   const std::string& path() const { return path_; }
@@ -65,6 +65,7 @@ class SharedNode : public std::enable_shared_from_this<SharedNode> {
   const std::string path_;
   const absl::Status path_status_;
   const MutexOptions options_;
+  const Rule rule_;
 
   std::shared_ptr<Ticket> ticket_;  // Loop only.
 
@@ -79,6 +80,7 @@ class SharedNode : public std::enable_shared_from_this<SharedNode> {
   FencingToken next_token_;
   zk::Instant at_head_since_;
   bool followed_ = false;
+  bool revoked_ = false;
   bool watching_ = false;
 };
 

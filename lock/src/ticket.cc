@@ -30,7 +30,8 @@ std::shared_ptr<Ticket> Ticket::Join(std::shared_ptr<zk::Session> session,
                                        std::move(events));
   self->create_ = zk::ProtectedCreate::Start(
       self->session_,
-      {.path = zk::JoinPath(self->options_.directory, kMutexMark),
+      {.path = zk::JoinPath(self->options_.directory,
+                            MarkOf(self->options_.rule.role)),
        .data = self->options_.data,
        .lifetime = zk::Lifetime::kEphemeral,
        .sequential = true,
@@ -68,8 +69,11 @@ void Ticket::OnCreated(const absl::StatusOr<zk::Created>& created) {
 // 2. List the queue. The lowest number holds the lock.
 void Ticket::CheckPlace() {
   listing_ = true;
+  // Any release frees a semaphore's permit, so its waiter watches them all.
+  const bool watch_all = options_.rule.role == Role::kPermit;
+  if (watch_all) RenewBlockerWatch();
   session_->List(
-      options_.directory, nullptr,
+      options_.directory, watch_all ? blocker_watch_ : nullptr,
       UnlessLeft([this](const Listing& children) { OnListing(children); }));
 }
 
@@ -77,7 +81,7 @@ void Ticket::OnListing(const Listing& children) {
   listing_ = false;
   if (path_.empty()) return;  // The create took a second try, and lists again.
   if (!Succeeded(children.status(), &Ticket::CheckPlace)) return;
-  const Place place = FindPlace(*children, name_);
+  const Place place = FindPlace(*children, name_, options_.rule);
   if (!place.present)
     return End(absl::AbortedError("the lock node was deleted"));
   if (!place.blocker.empty()) return WaitFor(place.blocker);
@@ -87,11 +91,8 @@ void Ticket::OnListing(const Listing& children) {
 // 3. Watch only the node just ahead, so that a release wakes one waiter. A
 // wake-up is not a grant, since that node may have given up: go back to step 2.
 void Ticket::WaitFor(const std::string& blocker) {
-  blocker_watch_ =
-      zk::MakeSlot<zk::WatchEvent>(UnlessLeft([this](zk::WatchEvent /*event*/) {
-        events_.woken();
-        CheckPlace();
-      }));
+  if (options_.rule.role == Role::kPermit) return events_.blocked(blocker);
+  RenewBlockerWatch();
   // A read, unlike "exists", leaves no watch behind if the node is gone.
   session_->Get(
       zk::JoinPath(options_.directory, blocker), blocker_watch_,
@@ -102,9 +103,18 @@ void Ticket::WaitFor(const std::string& blocker) {
       }));
 }
 
+void Ticket::RenewBlockerWatch() {
+  blocker_watch_ =
+      zk::MakeSlot<zk::WatchEvent>(UnlessLeft([this](zk::WatchEvent /*event*/) {
+        events_.woken();
+        CheckPlace();
+      }));
+}
+
 // 4. Hold the lock, for as long as the session is trusted and the node is
 // there.
 void Ticket::Hold(bool followed) {
+  blocker_watch_ = nullptr;
   // The listing may be old news to a process that was frozen.
   awaits_trust_ = !session_->trusted();
   if (awaits_trust_) return;
@@ -118,7 +128,9 @@ void Ticket::WatchOwnNode() {
       UnlessLeft([this](zk::WatchEvent /*event*/) { WatchOwnNode(); }));
   session_->Get(path_, own_watch_,
                 UnlessLeft([this](const absl::StatusOr<zk::Node>& node) {
-                  Succeeded(node.status(), &Ticket::WatchOwnNode);
+                  if (Succeeded(node.status(), &Ticket::WatchOwnNode) &&
+                      node->data == kRevokeMessage)
+                    events_.revoked();
                 }));
 }
 
@@ -137,7 +149,7 @@ void Ticket::WatchForFollowers() {
       options_.directory, follower_watch_,
       UnlessLeft([this](const Listing& children) {
         if (!Succeeded(children.status(), &Ticket::WatchForFollowers)) return;
-        if (!FindPlace(*children, name_).followed) return;
+        if (!FindPlace(*children, name_, options_.rule).followed) return;
         follower_watch_ = nullptr;
         events_.followed();
       }));

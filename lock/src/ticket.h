@@ -15,6 +15,9 @@ namespace paddock::lock {
 inline constexpr absl::string_view kUnconfirmedSession =
     "ZooKeeper has not confirmed the session in time";
 
+// Curator's way to ask a holder to let go: this becomes its node's data.
+inline constexpr char kRevokeMessage[] = "__REVOKE__";
+
 // The lock algorithm: one ephemeral sequential node, from its creation through
 // the queue to its deletion. Used on the session's loop; dropping it is not
 // enough, its owner must call Leave().
@@ -23,6 +26,7 @@ class Ticket : public std::enable_shared_from_this<Ticket> {
   struct Options {
     std::string directory;
     std::string data;
+    Rule rule;
     zk::Parents parents = zk::Parents::kContainers;
     int64_t sequence_limit = kSequenceLimit;
   };
@@ -34,6 +38,7 @@ class Ticket : public std::enable_shared_from_this<Ticket> {
     std::function<void()> woken;
     std::function<void(int64_t czxid, bool followed)> granted;
     std::function<void()> followed;
+    std::function<void()> revoked;
     // The last event. ABORTED means that the place or the lock was lost, and
     // that a new ticket may do better.
     std::function<void(absl::Status why)> ended;
@@ -54,6 +59,7 @@ class Ticket : public std::enable_shared_from_this<Ticket> {
 
   void OnCreated(const absl::StatusOr<zk::Created>& created);
   void CheckPlace();
+  void RenewBlockerWatch();
   void OnListing(const Listing& children);
   void WaitFor(const std::string& blocker);
   void Hold(bool followed);

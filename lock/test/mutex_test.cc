@@ -1,5 +1,7 @@
 #include "paddock/lock/mutex.h"
 
+#include <malloc.h>
+
 #include <deque>
 #include <filesystem>
 #include <thread>
@@ -153,12 +155,17 @@ TEST_F(MutexTest, ThousandsOfLocalWaitersShareOneNodeAndNoThread) {
   Mutex mutex(client, kPath);
   Lease lease = Must(mutex.Acquire());
   const auto threads_before = threads();
-  for (int i = 0; i < 5000; ++i)
+  // A sanitizer's allocator reports nothing here.
+  const size_t bytes_before = mallinfo2().uordblks;
+  for (int i = 0; i < 10'000; ++i)
     mutex.AcquireAsync(kPatience,
                        [&](const Result& next) { tokens.Add(next->token()); });
   EXPECT_LE(threads(), threads_before);
+  const size_t bytes_each = (mallinfo2().uordblks - bytes_before) / 10'000;
+  RecordProperty("bytes_each", static_cast<int>(bytes_each));
+  EXPECT_LT(bytes_each, 2048U);
   lease.Release();
-  ASSERT_TRUE(Eventually([&] { return tokens.size() == 5000; }));
+  ASSERT_TRUE(Eventually([&] { return tokens.size() == 10'000; }));
   int64_t grant = 0;
   for (const FencingToken& token : tokens.Copy())
     ASSERT_EQ(token, (FencingToken{lease.token().czxid, ++grant}));

@@ -82,5 +82,49 @@ TEST(TurnRule, EveryNodeServesOneGrantAndIsKeptOnlyIfUnwanted) {
             NextMove::kLeave);
 }
 
+std::vector<std::string> RandomQueue(std::mt19937& random,
+                                     const std::vector<Role>& roles) {
+  std::vector<std::string> queue(1 + (random() % 12));
+  uint64_t sequence = 0;
+  for (std::string& name : queue)
+    name = absl::StrFormat("_c_%x-%s%010d", random(),
+                           MarkOf(roles[random() % roles.size()]),
+                           sequence += 1 + random() % 9);
+  return queue;
+}
+
+TEST(BlockingRules,
+     HoldersAreOneWriterOrTheLeadingReadersAndEachWaiterWatchesAnEarlierRival) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 500; ++round) {
+    const std::vector<std::string> queue =
+        RandomQueue(random, {Role::kReader, Role::kReader, Role::kWriter});
+    std::vector<std::string> listing = queue;
+    std::ranges::shuffle(listing, random);
+    std::string last_writer;
+    for (size_t i = 0; i < queue.size(); ++i) {
+      const Role role = ReadNodeName(queue[i])->role;
+      const std::string predecessor = i == 0 ? "" : queue[i - 1];
+      EXPECT_EQ(FindPlace(listing, queue[i], {role}).blocker,
+                role == Role::kReader ? last_writer : predecessor);
+      if (role == Role::kWriter) last_writer = queue[i];
+    }
+  }
+}
+
+TEST(BlockingRules, ExactlyTheFirstPermitsHold) {
+  std::mt19937 random(3);
+  for (int round = 0; round < 500; ++round) {
+    const std::vector<std::string> queue = RandomQueue(random, {Role::kPermit});
+    std::vector<std::string> listing = queue;
+    std::ranges::shuffle(listing, random);
+    const int permits = 1 + static_cast<int>(random() % 6);
+    for (int i = 0; i < std::ssize(queue); ++i)
+      EXPECT_EQ(FindPlace(listing, queue[i], {Role::kPermit, permits})
+                    .blocker.empty(),
+                i < permits);
+  }
+}
+
 }  // namespace
 }  // namespace paddock::lock

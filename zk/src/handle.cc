@@ -59,6 +59,7 @@ Reply ToReply(int code, const ::Stat* stat = nullptr) {
                   .modified = absl::FromUnixMillis(stat->mtime),
                   .version = stat->version,
                   .child_count = stat->numChildren,
+                  .child_changes = stat->cversion,
                   .ephemeral_owner = stat->ephemeralOwner};
   }
   return reply;

@@ -16,6 +16,7 @@ struct Stat {
   absl::Time modified;
   int32_t version = 0;
   int32_t child_count = 0;
+  int32_t child_changes = 0;    // Children ever created, plus those deleted.
   int64_t ephemeral_owner = 0;  // A session id, or 0.
 
   bool operator==(const Stat&) const = default;
