@@ -1,0 +1,54 @@
+#include "paddock/config/setting.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+
+namespace paddock::config {
+
+absl::string_view Trimmed(absl::string_view text) {
+  return absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"));
+}
+
+Definition<int64_t> WholeNumber(std::string key, int64_t least, int64_t most) {
+  std::string rule =
+      absl::StrCat(key, " must be a whole number from ", least, " to ", most);
+  return {std::move(key),
+          [rule = std::move(rule), least,
+           most](absl::string_view text) -> absl::StatusOr<int64_t> {
+            int64_t number = 0;
+            if (absl::SimpleAtoi(Trimmed(text), &number) && number >= least &&
+                number <= most)
+              return number;
+            return absl::InvalidArgumentError(rule);
+          }};
+}
+
+zk::Subscription FollowGoodValues(
+    const Config& config, const std::string& key,
+    std::function<absl::Status(const Value&)> accept,
+    std::function<void(absl::Status refusal)> settled) {
+  return config.Watch(key, [config, key, accept = std::move(accept),
+                            settled = std::move(settled), any_good = false](
+                               const Config::Result& value) mutable {
+    if (!value.ok()) {
+      const bool harmless =
+          absl::IsNotFound(value.status()) || absl::IsCancelled(value.status());
+      return settled(harmless ? absl::OkStatus() : value.status());
+    }
+    const absl::Status verdict = accept(*value);
+    any_good = any_good || verdict.ok();
+    if (!any_good) {
+      // So that a process that starts now agrees with those that were running.
+      for (const Value& old :
+           config.History(key).value_or(std::vector<Value>()))
+        any_good =
+            any_good || (old.version < value->version && accept(old).ok());
+    }
+    settled(
+        {verdict.code(), absl::StrCat("refused version ", value->version,
+                                      " of ", key, ": ", verdict.message())});
+  });
+}
+
+}  // namespace paddock::config
