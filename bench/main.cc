@@ -19,7 +19,7 @@ namespace {
 
 constexpr int kRounds = 3;
 
-constexpr char kCurator[] = "Curator `InterProcessMutex`";
+constexpr char kCurator[] = "Curator: mutex, 50 threads in 3 clients";
 constexpr char kPgbench[] = "`pgbench`";
 constexpr char kDirect[] = "PostgreSQL, routed";
 
@@ -36,9 +36,13 @@ std::vector<Row> AllRows() {
   const auto at = [](const Shop& shop) {
     return [shop](const Servers& servers) { return Purchases(servers, shop); };
   };
-  return {
-      {kCurator, CuratorCycles},
-      {"Paddock `Mutex`", MutexCycles, kCurator},
+  const auto cycles = [](Library library, const Contest& contest) {
+    return [=](const Servers& servers) {
+      return Cycles(servers, library, contest);
+    };
+  };
+  std::vector<Row> rows = {
+      {kCurator, cycles(Library::kCurator, {"mutex", 3, 50})},
       {"SQLite, routed", at({}), kCurator},
       {"SQLite, spread blindly", at({.routed = false}), kCurator},
       {"SQLite, spread blindly, a lock per purchase",
@@ -53,6 +57,26 @@ std::vector<Row> AllRows() {
       {"PostgreSQL, `/buyWithLock`",
        at({.on_postgres = true, .door = Door::kBuyWithLock}), kCurator},
   };
+  for (const auto& [name, contest] :
+       std::vector<std::pair<std::string, Contest>>{
+           {"mutex, uncontended", {"mutex"}},
+           {"mutex, 50 threads in 3 processes", {"mutex", 1, 50, 3}},
+           {"mutex, 50 sessions", {"mutex", 50, 50}},
+           {"read-write lock", {"read-write", 3, 50}},
+           {"semaphore", {"semaphore", 3, 50}},
+           {"election hand-over", {"election", 10, 10}},
+           {"queue, 1,000 deep", {"queue", 1, 1000}}}) {
+    rows.push_back({"Curator: " + name, cycles(Library::kCurator, contest)});
+    rows.push_back({"Paddock: " + name, cycles(Library::kPaddock, contest),
+                    "Curator: " + name});
+  }
+  rows.push_back({"Paddock: mutex, uncontended, retained",
+                  cycles(Library::kPaddock, {"retained"}),
+                  "Curator: mutex, uncontended"});
+  rows.push_back({"Paddock: queue, 10,000 deep",
+                  cycles(Library::kPaddock, {"queue", 1, 10'000}),
+                  "Paddock: queue, 1,000 deep"});
+  return rows;
 }
 
 void Print(std::vector<Row>& rows) {

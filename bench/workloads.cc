@@ -1,9 +1,8 @@
 #include "bench/workloads.h"
 
 #include <algorithm>
-#include <atomic>
 #include <fstream>
-#include <thread>
+#include <future>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -12,18 +11,18 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "paddock/inventory/audit.h"
-#include "paddock/lock/mutex.h"
 #include "paddock/tools/load.h"
 #include "paddock/tools/local_cluster.h"
 #include "paddock/tools/loopback_http.h"
+#include "paddock/zk/endpoint.h"
 
 namespace paddock::bench {
 namespace {
 
-constexpr int kClients = 3;
+constexpr int kReplicas = 3;
 constexpr int kCallers = 50;
-constexpr int kSeconds = 5;
-constexpr int kJvmWarmUpSeconds = 15;  // For the JIT, in the server too.
+constexpr absl::Duration kCounted = absl::Seconds(3);
+constexpr absl::Duration kJvmWarmUp = absl::Seconds(10);
 constexpr absl::Duration kWarmUp = absl::Seconds(1);
 
 absl::StatusOr<std::string> OutputOf(const std::vector<std::string>& command) {
@@ -108,46 +107,33 @@ absl::StatusOr<double> BuyOverHttp(const std::string& gateway, Door door,
 
 }  // namespace
 
-absl::StatusOr<Sample> CuratorCycles(const Servers& servers) {
-  const absl::StatusOr<double> rate = Figure(
-      OutputOf({"java", "-cp", CURATOR_CLASS_PATH,
-                absl::StrCat(BENCH_SOURCE_DIR, "/CuratorMutexBench.java"),
-                servers.zk, absl::StrCat(kClients), absl::StrCat(kCallers),
-                absl::StrCat(kJvmWarmUpSeconds), absl::StrCat(kSeconds)}),
-      "");
-  if (!rate.ok()) return rate.status();
-  return Sample{*rate};
-}
-
-absl::StatusOr<Sample> MutexCycles(const Servers& servers) {
-  std::vector<zk::Client> clients;
-  std::vector<std::unique_ptr<lock::Mutex>> mutexes;
-  for (int i = 0; i < kClients; ++i) {
-    absl::StatusOr<zk::Client> client =
-        zk::Client::Connect({.ensemble = servers.zk});
-    if (!client.ok()) return client.status();
-    mutexes.push_back(std::make_unique<lock::Mutex>(
-        clients.emplace_back(*std::move(client)), "/bench/paddock"));
+absl::StatusOr<Sample> Cycles(const Servers& servers, Library library,
+                              const Contest& contest) {
+  static int runs = 0;
+  const absl::Time start =
+      absl::Now() + (library == Library::kCurator ? kJvmWarmUp : kWarmUp);
+  std::vector<std::string> command = {CYCLES_PROGRAM};
+  if (library == Library::kCurator)
+    command = {"java", "-cp", CURATOR_CLASS_PATH,
+               absl::StrCat(BENCH_SOURCE_DIR, "/CuratorCycles.java")};
+  command.insert(command.end(),
+                 {servers.zk, contest.recipe, absl::StrCat("/cycles-", ++runs),
+                  absl::StrCat(contest.sessions), "",
+                  absl::StrCat(absl::ToUnixMillis(start)),
+                  absl::StrCat(absl::ToUnixMillis(start + kCounted))});
+  std::vector<std::future<absl::StatusOr<std::string>>> outputs;
+  for (int process = 0; process < contest.processes; ++process) {
+    command.end()[-3] =
+        absl::StrCat((contest.threads + process) / contest.processes);
+    outputs.push_back(std::async(std::launch::async, OutputOf, command));
   }
-  std::atomic<int64_t> cycles = 0;
-  std::vector<std::jthread> threads;
-  threads.reserve(kCallers);
-  for (int i = 0; i < kCallers; ++i) {
-    threads.emplace_back([&cycles, &mutex = *mutexes[i % kClients]](
-                             const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
-        if (const auto lease = mutex.Acquire(absl::InfiniteDuration(), stop);
-            lease.ok())
-          ++cycles;
-      }
-    });
+  Sample sample;
+  for (auto& output : outputs) {
+    const absl::StatusOr<double> rate = Figure(output.get(), "");
+    if (!rate.ok()) return rate.status();
+    sample.per_second += *rate;
   }
-  absl::SleepFor(kWarmUp);
-  const int64_t before = cycles;
-  const zk::Instant start = zk::Now();
-  absl::SleepFor(absl::Seconds(kSeconds));
-  return Sample{static_cast<double>(cycles - before) /
-                absl::ToDoubleSeconds(zk::Since(start))};
+  return sample;
 }
 
 absl::StatusOr<Sample> GuardedUpdates(const Servers& servers) {
@@ -187,7 +173,7 @@ absl::StatusOr<Sample> Purchases(const Servers& servers, const Shop& shop) {
   const std::string race =
       shop.door == Door::kBuyWithLock ? "--race-demo" : "--race-demo=false";
   const auto replicas = cluster.Serve(
-      kClients, {"inventory", "--lock-mode", shop.lock_mode, race});
+      kReplicas, {"inventory", "--lock-mode", shop.lock_mode, race});
   if (!replicas.ok()) return replicas.status();
   const std::string grpc_gateway = tools::LoopbackAddress(tools::FreePort());
   const auto gateway =
@@ -195,7 +181,7 @@ absl::StatusOr<Sample> Purchases(const Servers& servers, const Shop& shop) {
   if (!gateway.ok()) return gateway.status();
 
   Sample sample;
-  for (const absl::Duration duration : {kWarmUp, absl::Seconds(kSeconds)}) {
+  for (const absl::Duration duration : {kWarmUp, kCounted}) {
     const absl::StatusOr<double> rate =
         shop.door == Door::kDirect || shop.door == Door::kGatewayGrpc
             ? BuyOverGrpc(

@@ -29,8 +29,18 @@ struct Shop {
   Door door = Door::kDirect;
 };
 
-absl::StatusOr<Sample> CuratorCycles(const Servers& servers);
-absl::StatusOr<Sample> MutexCycles(const Servers& servers);
+enum class Library : uint8_t { kCurator, kPaddock };
+
+// As cycles.cc takes them.
+struct Contest {
+  std::string recipe;
+  int sessions = 1;  // In each process.
+  int threads = 1;   // In all.
+  int processes = 1;
+};
+
+absl::StatusOr<Sample> Cycles(const Servers& servers, Library library,
+                              const Contest& contest);
 // At the best of several client counts.
 absl::StatusOr<Sample> GuardedUpdates(const Servers& servers);
 absl::StatusOr<Sample> Purchases(const Servers& servers, const Shop& shop);

@@ -1,5 +1,8 @@
 #include "cli/command.h"
 
+#include <unistd.h>
+
+#include <array>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -10,6 +13,21 @@ namespace paddock::cli {
 void Commands::OnRun(CLI::App* command,
                      std::function<absl::Status(const Common&)> action) {
   command->callback([this, action = std::move(action)] { chosen_ = action; });
+}
+
+void Commands::OnConnected(
+    CLI::App* command,
+    std::function<absl::Status(zk::Client&, const Common&)> action) {
+  OnRun(command, [action = std::move(action)](const Common& common) {
+    absl::StatusOr<zk::Client> zk = Connect(common);
+    return zk.ok() ? action(*zk, common) : zk.status();
+  });
+}
+
+std::string ProcessName() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return absl::StrCat(host.data(), ":", getpid());
 }
 
 CLI::Option* AddDuration(CLI::App* app, const std::string& name,

@@ -15,6 +15,7 @@ namespace paddock::cli {
 struct Common {
   zk::ClientOptions zk;
   bool json = false;
+  std::vector<std::string> guarded_command;  // What follows "lock … --".
 };
 
 // What each command's file is given to declare itself.
@@ -28,11 +29,21 @@ class Commands {
   // Runs `action` if `command` is the one that was chosen.
   void OnRun(CLI::App* command,
              std::function<absl::Status(const Common&)> action);
+  // The same, with a client that has connected.
+  void OnConnected(
+      CLI::App* command,
+      std::function<absl::Status(zk::Client&, const Common&)> action);
+
+  // For a command that succeeds.
+  int exit_status() const { return exit_status_; }
+  void set_exit_status(int status) { exit_status_ = status; }
+
   absl::Status Run() const { return chosen_(common_); }
 
  private:
   CLI::App& root_;
   Common common_;
+  int exit_status_ = 0;
   std::function<absl::Status(const Common&)> chosen_;
 };
 
@@ -48,11 +59,19 @@ CLI::Option* AddInteger(CLI::App* app, const std::string& name, int64_t& value,
 // As Client::Connect, with advice in the error.
 absl::StatusOr<zk::Client> Connect(const Common& common);
 
+// "HOST:PID"
+std::string ProcessName();
+
 void AddAudit(Commands& commands);
 void AddBuy(Commands& commands);
 void AddCall(Commands& commands);
+void AddConfig(Commands& commands);
 void AddDemo(Commands& commands);
+void AddElect(Commands& commands);
 void AddLoad(Commands& commands);
+void AddLock(Commands& commands);
+void AddLocks(Commands& commands);
+void AddQueue(Commands& commands);
 void AddServe(Commands& commands);
 void AddServices(Commands& commands);
 void AddStock(Commands& commands);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "absl/strings/ascii.h"
@@ -53,8 +54,9 @@ int Main(int argc, char** argv) {
   app.add_flag("--json", common.json, "Print JSON");
   app.add_option("--log-level", log_level, "debug, info, warning, error or off")
       ->capture_default_str();
-  for (const auto add : {AddDemo, AddServe, AddServices, AddCall, AddStock,
-                         AddBuy, AddLoad, AddAudit})
+  for (const auto add :
+       {AddDemo, AddServe, AddServices, AddCall, AddStock, AddBuy, AddLoad,
+        AddAudit, AddLock, AddLocks, AddElect, AddConfig, AddQueue})
     add(commands);
   ReadEnvironment(app);
 
@@ -62,8 +64,13 @@ int Main(int argc, char** argv) {
     std::cerr << app.help();
     return kBadUsage;
   }
+  // CLI11 would split an argument such as "[a,b]", so it never sees a command.
+  char** const end = argv + argc;
+  char** const dashes = std::find(std::find(argv, end, std::string("lock")),
+                                  end, std::string("--"));
+  if (dashes != end) common.guarded_command.assign(dashes + 1, end);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }
@@ -71,7 +78,7 @@ int Main(int argc, char** argv) {
   if (status.ok()) status = commands.Run();
   if (status.ok() && !std::cout.flush())
     status = absl::UnavailableError("cannot write to standard output");
-  if (status.ok()) return 0;
+  if (status.ok()) return commands.exit_status();
   PrintError(status, common.json);
   return absl::IsInvalidArgument(status) ? kBadUsage : kFailed;
 }

@@ -1,10 +1,14 @@
 #include "cli/output.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <iostream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 
 namespace paddock::cli {
 namespace {
@@ -39,6 +43,24 @@ std::string Printable(absl::string_view text) {
     }
   }
   return printable;
+}
+
+void Print(bool json, const Json& value, absl::string_view text) {
+  std::cout << (json ? Dump(value) : Printable(text)) << '\n' << std::flush;
+}
+
+void PrintData(absl::string_view data) {
+  if (isatty(STDOUT_FILENO) != 1) {
+    std::cout << data;
+    return;
+  }
+  for (const absl::string_view line :
+       absl::StrSplit(absl::StripSuffix(data, "\n"), '\n'))
+    std::cout << Printable(line) << '\n';
+}
+
+std::string TimeText(absl::Time time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", time, absl::UTCTimeZone());
 }
 
 void PrintTable(const std::vector<std::vector<std::string>>& rows) {

@@ -17,9 +17,7 @@ Json ToJson(const discovery::Instance& instance) {
           {"version", instance.version},
           {"enabled", instance.enabled},
           {"metadata", instance.metadata},
-          {"registered_at",
-           absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", instance.registered_at,
-                            absl::UTCTimeZone())}};
+          {"registered_at", TimeText(instance.registered_at)}};
 }
 
 void WarnOfSkipped(const std::string& service,
@@ -71,7 +69,7 @@ absl::Status Watch(const zk::Client& zk, const Common& common,
         PrintEvents("left", change.left, common);
         PrintEvents("joined", change.joined, common);
       });
-  runtime::AwaitStop(stop);
+  zk::AwaitStop(stop);
   return absl::OkStatus();
 }
 

@@ -8,16 +8,24 @@ function(paddock_configure target)
                          $<$<BOOL:${PADDOCK_WERROR}>:-Werror>)
 endfunction()
 
-# paddock_library(name SOURCES ... PUBLIC ... PRIVATE ...) defines paddock::name.
+# paddock_library(name [INSTALL] SOURCES ... PUBLIC ... PRIVATE ...) defines
+# paddock::name.
 function(paddock_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INSTALL" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(paddock_${name} STATIC ${arg_SOURCES})
   add_library(paddock::${name} ALIAS paddock_${name})
   paddock_configure(paddock_${name})
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/include")
-    target_include_directories(paddock_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/include")
+    target_include_directories(paddock_${name} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
   endif()
   target_link_libraries(paddock_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(paddock_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  elseif(arg_INSTALL)
+    set_target_properties(paddock_${name} PROPERTIES EXPORT_NAME ${name})
+    install(TARGETS paddock_${name} EXPORT paddock INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+    install(DIRECTORY include/ TYPE INCLUDE)
+  endif()
 endfunction()
 
 # paddock_program(name SOURCES ... LINK ...) builds bin/name.

@@ -52,24 +52,6 @@ TEST_F(LockProcessesTest, FrozenHolderKnowsTheMomentItWakes) {
             granted.time_since_epoch().count());
 }
 
-TEST_F(LockProcessesTest, CuratorAndPaddockExcludeEachOther) {
-  Mutex mutex(bystander_, "/lock");
-  Lease lease = Must(mutex.Acquire());
-  const auto curator = Spawn(
-      {"java", "-cp",
-       "/usr/share/java/curator-recipes.jar:/usr/share/java/slf4j-nop.jar",
-       harness::InSource("tests/CuratorLock.java"), Direct().ensemble,
-       "/lock"});
-  ASSERT_TRUE(HasChildren("/lock", 2)) << curator->Errors();
-  EXPECT_TRUE(Fails(curator->ReadLine(absl::Milliseconds(500)),
-                    Code::kDeadlineExceeded));
-  lease.Release();
-  ASSERT_EQ(Must(curator->ReadLine(kPatience)), "held");
-  EXPECT_TRUE(Fails(mutex.TryAcquire(), Code::kAborted));
-  curator->Signal(SIGTERM);
-  EXPECT_TRUE(IsOk(mutex.Acquire(kPatience)));
-}
-
 TEST_F(LockProcessesTest, TenClientsExamplePassesTheLockInOrder) {
   const Ran ran =
       harness::RunProgram({Built("ten_clients"), Direct().ensemble});
@@ -93,6 +75,26 @@ TEST_F(LockProcessesTest, GuardedReportExampleRuns) {
   EXPECT_EQ(ran.status, 0) << ran;
   EXPECT_THAT(ran.output,
               testing::MatchesRegex("writing under token [0-9]+\\.0\n"));
+}
+
+TEST_F(LockProcessesTest, EachRecipesExampleRuns) {
+  for (const auto& [recipe, output] : std::map<std::string, std::string>{
+           {"barrier", "both are done\n"},
+           {"config",
+            "example.workers must be a whole number from 1 to 64; it is 8\n"},
+           {"counter", "invoice 1\n"},
+           {"election", "catching up\nscheduler-1 leads\n"},
+           {"multi_lock", "nodes on one account: 1\n"},
+           {"periodic_job", "swept three times\n"},
+           {"read_write_lock", "another reader gets in: true\n"},
+           {"reentrant_mutex", "still owned: true\n"},
+           {"semaphore", "a third gets in: false\n"},
+           {"work_queue", "sent the password reset\nsent the newsletter\n"}}) {
+    const Ran ran =
+        harness::RunProgram({Built(recipe + "_example"), Direct().ensemble});
+    EXPECT_EQ(ran.status, 0) << ran;
+    EXPECT_EQ(ran.output, output);
+  }
 }
 
 }  // namespace

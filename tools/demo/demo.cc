@@ -74,13 +74,13 @@ class Demo {
       if (stop_.stop_requested())
         return absl::CancelledError("the demo was interrupted");
       if (!status.ok()) return status;
-      runtime::AwaitStop(stop_, kReadingTime);
+      zk::AwaitStop(stop_, kReadingTime);
     }
     if (options_.stay) {
       out_ << absl::Substitute(kThingsToTry, zookeeper_->address(),
                                options_.program, cluster_->store(), gateway_)
            << std::flush;
-      runtime::AwaitStop(stop_);
+      zk::AwaitStop(stop_);
     }
     return absl::OkStatus();
   }
@@ -130,8 +130,7 @@ class Demo {
       int count, const std::function<void()>& halfway) {
     std::map<std::string, int> calls;
     for (int i = 0;
-         i < count && !runtime::AwaitStop(stop_, absl::Seconds(2) / count);
-         ++i) {
+         i < count && !zk::AwaitStop(stop_, absl::Seconds(2) / count); ++i) {
       if (i == count / 2) halfway();
       const auto reply =
           runtime::Await<greeter::v1::SayHelloResponse>([this](auto done) {

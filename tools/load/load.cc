@@ -71,7 +71,7 @@ class Buyers {
   LoadReport Run() {
     const std::jthread progress([this](const std::stop_token& over) {
       while (options_.on_progress &&
-             !runtime::AwaitStop(over, absl::Milliseconds(200)))
+             !zk::AwaitStop(over, absl::Milliseconds(200)))
         options_.on_progress(Progress());
     });
     if (options_.rate > 0) {
@@ -93,7 +93,7 @@ class Buyers {
                        absl::Seconds(static_cast<double>(i) / options_.rate),
                        absl::Hours(24 * 365)));
       if (due >= end_ ||
-          (due > zk::Now() && runtime::AwaitStop(stop_, -zk::Since(due))))
+          (due > zk::Now() && zk::AwaitStop(stop_, -zk::Since(due))))
         return;
       {
         std::unique_lock lock(mutex_);

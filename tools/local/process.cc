@@ -19,18 +19,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "paddock/zk/clock.h"
+#include "tools/local/exec.h"
 
 namespace paddock::tools {
 namespace {
-
-std::vector<char*> Pointers(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts)
-    pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 // Between fork and exec only async-signal-safe calls are allowed.
 [[noreturn]] void BecomeChild(pid_t parent, int output, const char* error_file,
@@ -38,20 +30,10 @@ std::vector<char*> Pointers(const std::vector<std::string>& texts) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(127);
   setpgid(0, 0);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(open(error_file, O_WRONLY | O_CREAT | O_APPEND, 0600), STDERR_FILENO);
-  // The ZooKeeper client's are not close-on-exec.
-  closefrom(STDERR_FILENO + 1);
-  execvpe(arguments[0], arguments, environment);
-  for (const absl::string_view piece :
-       std::array<absl::string_view, 3>{"cannot run ", arguments[0], "\n"}) {
-    if (write(STDERR_FILENO, piece.data(), piece.size()) < 0) break;
-  }
-  _exit(127);
+  Exec(arguments, environment);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "paddock/inventory/client.h"
 #include "paddock/inventory/v1/inventory.grpc.pb.h"
 #include "paddock/runtime/call.h"
+#include "paddock/runtime/live_setting.h"
 #include "paddock/zk/unique_id.h"
 #include "services/inventory/rpc/peers.h"
 #include "services/inventory/src/decide.h"
@@ -80,7 +81,14 @@ class InventoryService final : public runtime::Service {
 
   absl::Status Start(const runtime::Host& host) override {
     inventory_.emplace(host.zk, *store_, options_);
-    if (absl::Status agreed = WatchPeers(host); !agreed.ok()) return agreed;
+    absl::Status ready = runtime::Follow<int64_t>(
+        host, MaxQueue(), options_.max_queue, max_queue_,
+        [this](int64_t limit) { inventory_->set_max_queue(limit); });
+    ready.Update(runtime::Follow<int64_t>(
+        host, MaxBatch(), options_.max_batch, max_batch_,
+        [this](int64_t limit) { inventory_->set_max_batch(limit); }));
+    ready.Update(WatchPeers(host));
+    if (!ready.ok()) return ready;
     runtime::Handle(host, rpc_, &Rpc::RequestPurchase,
                     [this, &host](auto& call) { Purchase(call, host); });
     runtime::Handle(host, rpc_, &Rpc::RequestSetStock,
@@ -165,7 +173,7 @@ class InventoryService final : public runtime::Service {
   // Reads ask the database, never a cache, and stay off the network threads.
   template <typename Call, typename Query>
   void Read(Call& call, Query query) {
-    if (++queued_reads_ > options_.max_queue) {
+    if (++queued_reads_ > inventory_->max_queue()) {
       --queued_reads_;
       return call.Finish(absl::ResourceExhaustedError(
           "this replica has too many reads queued; try again shortly"));
@@ -205,12 +213,22 @@ class InventoryService final : public runtime::Service {
   std::atomic<int> queued_reads_ = 0;
   std::atomic<int64_t> last_logged_second_ = 0;
   std::optional<Inventory> inventory_;
+  std::unique_ptr<config::Setting<int64_t>> max_queue_;
+  std::unique_ptr<config::Setting<int64_t>> max_batch_;
   std::optional<discovery::Watcher> peers_;
   zk::Subscription peer_check_;
   zk::EventLoop reads_;
 };
 
 }  // namespace
+
+config::Definition<int64_t> MaxQueue() {
+  return config::WholeNumber("inventory.max_queue", 1, 1'000'000);
+}
+
+config::Definition<int64_t> MaxBatch() {
+  return config::WholeNumber("inventory.max_batch", 1, 4096);
+}
 
 std::shared_ptr<runtime::Service> MakeService(std::unique_ptr<Store> store,
                                               InventoryOptions options) {

@@ -87,12 +87,13 @@ void Remember(Plan& plan, const std::vector<int64_t>& fences,
 Inventory::Inventory(const zk::Client& zk, Store& store,
                      InventoryOptions options)
     : store_(store),
-      options_(options),
+      max_queue_(options.max_queue),
+      max_batch_(options.max_batch),
       locks_(std::make_unique<StripeLocks>(zk, options.lock_mode)),
       committer_([this] {
         // The next batch gathers while this one syncs; a lone job waits for no
         // timer.
-        for (Batch batch; !(batch = locks_->NextBatch()).empty();) {
+        for (Batch batch; !(batch = locks_->NextBatch(max_batch_)).empty();) {
           Sift(batch);
           if (!batch.empty()) Commit(std::move(batch));
         }
@@ -103,10 +104,10 @@ Inventory::~Inventory() { Stop(); }
 void Inventory::Submit(Change change, zk::Instant deadline, Respond respond) {
   if (absl::Status valid = Normalize(change); !valid.ok())
     return respond(change, std::move(valid));
-  if (++queued_ > options_.max_queue) {
+  if (++queued_ > max_queue()) {
     --queued_;
     return respond(change, absl::ResourceExhaustedError(absl::StrCat(
-                               "this replica has ", options_.max_queue,
+                               "this replica has ", max_queue(),
                                " changes queued; try again shortly")));
   }
   locks_->Admit(std::make_unique<Job>(std::move(change), deadline,

@@ -9,7 +9,6 @@ namespace paddock::inventory {
 namespace {
 
 constexpr absl::string_view kLockDirectory = "/paddock/inventory/stripes/";
-constexpr size_t kMaxBatch = 1024;
 // Outlasts a holder that died, and another queued behind it.
 constexpr int kSessionTimeoutsToWait = 3;
 
@@ -93,11 +92,12 @@ void StripeLocks::OnAcquired(int index, absl::Duration waited,
   if (!stripe.waiting.empty()) Acquire(index);
 }
 
-StripeLocks::Batch StripeLocks::NextBatch() {
+StripeLocks::Batch StripeLocks::NextBatch(
+    const std::atomic<int64_t>& max_size) {
   std::unique_lock lock(mutex_);
   has_ready_.wait(lock, [this] { return stopped_ || !ready_.empty(); });
-  const auto end = ready_.begin() + static_cast<std::ptrdiff_t>(
-                                        std::min(ready_.size(), kMaxBatch));
+  const auto end =
+      ready_.begin() + std::min<int64_t>(std::ssize(ready_), max_size);
   Batch batch(std::make_move_iterator(ready_.begin()),
               std::make_move_iterator(end));
   ready_.erase(ready_.begin(), end);

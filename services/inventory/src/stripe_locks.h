@@ -27,7 +27,7 @@ class StripeLocks {
   void Admit(std::unique_ptr<Job> job);
 
   // Waits for jobs that hold all their stripes. Empty once stopped.
-  Batch NextBatch();
+  Batch NextBatch(const std::atomic<int64_t>& max_size);
 
   // Admits no more jobs under `tenure`.
   void Close(const Tenure* tenure);

@@ -1,12 +1,8 @@
 #include "paddock/runtime/stop_signal.h"
 
-#include <condition_variable>
 #include <csignal>
 #include <cstdlib>
-#include <mutex>
 #include <thread>
-
-#include "paddock/zk/clock.h"
 
 namespace paddock::runtime {
 
@@ -30,14 +26,6 @@ std::stop_source StopOnSignal() {
     std::_Exit(128 + received);
   }).detach();
   return source;
-}
-
-bool AwaitStop(const std::stop_token& stop, absl::Duration timeout) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, zk::After(timeout),
-                                           [] { return false; });
-  return stop.stop_requested();
 }
 
 }  // namespace paddock::runtime

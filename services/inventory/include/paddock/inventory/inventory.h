@@ -21,6 +21,7 @@ struct InventoryOptions {
   LockMode lock_mode = LockMode::kBatched;
   // Changes that may wait at once. Any more are refused.
   int max_queue = 2048;
+  int max_batch = 1024;  // Changes in one transaction.
 };
 
 struct Stats {
@@ -57,6 +58,10 @@ class Inventory {
 
   Stats stats() const;
 
+  void set_max_queue(int64_t changes) { max_queue_ = changes; }
+  void set_max_batch(int64_t changes) { max_batch_ = changes; }
+  int64_t max_queue() const { return max_queue_; }
+
  private:
   using Batch = std::vector<std::unique_ptr<Job>>;
 
@@ -64,7 +69,8 @@ class Inventory {
   void Commit(Batch batch);
 
   Store& store_;
-  const InventoryOptions options_;
+  std::atomic<int64_t> max_queue_;
+  std::atomic<int64_t> max_batch_;
   std::atomic<int64_t> queued_ = 0;
   std::atomic<int64_t> changes_ = 0;
   std::atomic<int64_t> batches_ = 0;
