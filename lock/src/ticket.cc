@@ -7,6 +7,13 @@
 #include "paddock/zk/path.h"
 
 namespace paddock::lock {
+namespace {
+
+// Only an outsider deletes or revokes a holder's node, and no watch could make
+// that safe. A short hold is spared the read and the notification.
+constexpr absl::Duration kOwnWatchDelay = absl::Milliseconds(5);
+
+}  // namespace
 
 template <typename Step>
 auto Ticket::UnlessLeft(const Step& step) {
@@ -120,7 +127,9 @@ void Ticket::Hold(bool followed) {
   if (awaits_trust_) return;
   granted_ = true;
   events_.granted(czxid_, followed);
-  if (!left_) WatchOwnNode();
+  if (left_) return;
+  own_watch_timer_ = session_->loop().PostAfter(
+      kOwnWatchDelay, UnlessLeft([this] { WatchOwnNode(); }));
 }
 
 void Ticket::WatchOwnNode() {
@@ -160,6 +169,7 @@ void Ticket::Leave() {
   if (std::exchange(left_, true)) return;
   state_slot_ = nullptr;
   trust_slot_ = nullptr;
+  session_->loop().Cancel(own_watch_timer_);
   create_->Abandon();
   if (!path_.empty()) zk::GuaranteedDelete(session_, path_);
 }

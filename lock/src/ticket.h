@@ -88,6 +88,7 @@ class Ticket : public std::enable_shared_from_this<Ticket> {
   bool left_ = false;
 
   zk::Watcher blocker_watch_;
+  zk::EventLoop::TimerId own_watch_timer_;
   zk::Watcher own_watch_;
   zk::Watcher follower_watch_;
   zk::Slot<zk::State> state_slot_;

@@ -175,8 +175,13 @@ TEST_F(RecipesTest, MultiLockHasOneDeadlineAndKeepsNothingOnFailure) {
 TEST_F(RecipesTest, MultiLockTakesAgainAPartLostWhileItWaited) {
   Log<Result> results;
   Lease b = Must(Mutex(bystander_, "/b").Acquire());
-  Queue(MultiLock(bystander_, {"/a", "/b"}), results, 2, "/b");
+  const zk::Client client = Connect(Proxied());
+  Queue(MultiLock(client, {"/a", "/b"}), results, 2, "/b");
+  // It watches its own node, and the one ahead.
+  ASSERT_TRUE(
+      Eventually([&] { return proxy_.requests(Opcode::kGetData) == 2; }));
   ASSERT_TRUE(IsOk(bystander_.Delete("/a/" + Children("/a").at(0))));
+  ASSERT_TRUE(Eventually([&] { return proxy_.notifications() == 1; }));
   b.Release();
   EXPECT_TRUE(Must(results.Take()).held());
 }
