@@ -1,7 +1,7 @@
 // Runs Paddock beside its peers, on the same servers and in interleaved rounds,
 // and prints a Markdown table.
 //
-// Usage: paddock_bench [TEXT]   runs only the rows that hold TEXT
+// Usage: paddock_bench [TEXT...]   runs only the rows that hold a TEXT
 
 #include <algorithm>
 #include <functional>
@@ -98,7 +98,7 @@ void Print(std::vector<Row>& rows) {
   }
 }
 
-absl::Status Run(const std::string& filter) {
+absl::Status Run(const std::vector<std::string>& texts) {
   const auto zookeeper = tools::LocalZooKeeper::Start(DATA_DIRECTORY);
   if (!zookeeper.ok()) return zookeeper.status();
   const auto postgres = tools::LocalPostgres::Start(DATA_DIRECTORY);
@@ -106,7 +106,10 @@ absl::Status Run(const std::string& filter) {
   const Servers servers{(*zookeeper)->address(), **postgres};
   std::vector<Row> rows = AllRows();
   std::erase_if(rows, [&](const Row& row) {
-    return !absl::StrContains(row.work, filter);
+    return !texts.empty() &&
+           std::ranges::none_of(texts, [&row](const std::string& text) {
+             return absl::StrContains(row.work, text);
+           });
   });
   for (int round = 1; round <= kRounds; ++round) {
     for (Row& row : rows) {
@@ -125,7 +128,7 @@ absl::Status Run(const std::string& filter) {
 }  // namespace paddock::bench
 
 int main(int argc, char** argv) {
-  const absl::Status status = paddock::bench::Run(argc > 1 ? argv[1] : "");
+  const absl::Status status = paddock::bench::Run({argv + 1, argv + argc});
   if (!status.ok()) std::cerr << status << '\n';
   return status.ok() ? 0 : 1;
 }

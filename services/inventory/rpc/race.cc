@@ -1,5 +1,6 @@
 #include "paddock/inventory/race.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <optional>
@@ -15,6 +16,8 @@ namespace paddock::inventory {
 namespace {
 
 constexpr char kLockPath[] = "/paddock/inventory/race";
+// Long enough for a replica to serve all that queued while it waited.
+constexpr absl::Duration kTurn = absl::Milliseconds(50);
 constexpr int kMaxWaiting = 2048;
 constexpr absl::Duration kMaxLockWait = absl::Seconds(30);
 
@@ -63,7 +66,7 @@ class RaceService final : public runtime::Service {
 
   absl::Status Start(const runtime::Host& host) override {
     address_ = host.address;
-    mutex_.emplace(host.zk, kLockPath);
+    mutex_.emplace(host.zk, kLockPath, lock::MutexOptions{.turn = kTurn});
     runtime::Handle(host, rpc_, &Rpc::RequestBuy, [this](auto& call) {
       Admit(call, BuyOne, call.request().with_lock());
     });
@@ -81,6 +84,7 @@ class RaceService final : public runtime::Service {
 
   struct Worker {
     std::unique_ptr<PracticeCounter> counter;
+    std::atomic<int> jobs = 0;
     zk::EventLoop thread;
   };
 
@@ -104,7 +108,11 @@ class RaceService final : public runtime::Service {
 
   template <typename Call>
   void Work(Call& call, Step step, std::optional<lock::Lease> lease) {
-    Worker& worker = workers_[next_worker_++ % workers_.size()];
+    // The first of the least busy, so that work done in turn stays on one
+    // connection.
+    Worker& worker = *std::ranges::min_element(
+        workers_, {}, [](const Worker& each) { return each.jobs.load(); });
+    ++worker.jobs;
     worker.thread.Post(
         [this, &call, step, &worker, lease = std::move(lease)]() mutable {
           absl::StatusOr<int64_t> units = absl::UnavailableError(
@@ -112,6 +120,7 @@ class RaceService final : public runtime::Service {
           if (!stop_.stop_requested() && zk::Now() < call.deadline() &&
               (!lease || lease->held()))
             units = step(*worker.counter);
+          --worker.jobs;
           lease.reset();
           Finish(call, units);
         });
@@ -133,7 +142,6 @@ class RaceService final : public runtime::Service {
   std::stop_source stop_;
   std::optional<lock::Mutex> mutex_;
   std::atomic<int> waiting_ = 0;
-  std::atomic<size_t> next_worker_ = 0;
   // Several, so that even one replica races with itself.
   std::array<Worker, 4> workers_;
 };
