@@ -41,7 +41,7 @@ class PackagingTest : public harness::ZooKeeperTest {
 };
 
 TEST_F(PackagingTest, FromAnInstalledPrefixThatWasMoved) {
-  Run({"cmake", "--install", PADDOCK_BIN_DIR "/..", "--prefix", Path("first")});
+  Run({"cmake", "--install", harness::Built(".."), "--prefix", Path("first")});
   std::filesystem::rename(Path("first"), Path("prefix"));
   EXPECT_THAT(Run({Path("prefix/bin/paddock"), "--help"}), HasSubstr("lock"));
   ExpectConsumerTakesALock("-DCMAKE_PREFIX_PATH=" + Path("prefix"));

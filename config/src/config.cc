@@ -125,7 +125,12 @@ zk::Flow<Version> Write(Key key, std::string data,
         co_return absl::DeadlineExceededError(
             absl::StrCat("cannot tell whether ", key.name,
                          " was set: ", made.status().message()));
-      if (made->data == data) co_return in_doubt;
+      if (made->data == data && !if_version) co_return in_doubt;
+      // A rival's compare-and-set may have written the same, and only one won.
+      if (made->data == data)
+        co_return absl::DeadlineExceededError(absl::StrCat(
+            "version ", in_doubt, " of ", key.name,
+            " has this value, but a lost reply hides who wrote it"));
       in_doubt = 0;
     }
     if (if_version && *if_version != present->version)

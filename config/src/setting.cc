@@ -28,27 +28,32 @@ zk::Subscription FollowGoodValues(
     const Config& config, const std::string& key,
     std::function<absl::Status(const Value&)> accept,
     std::function<void(absl::Status refusal)> settled) {
-  return config.Watch(key, [config, key, accept = std::move(accept),
-                            settled = std::move(settled), any_good = false](
-                               const Config::Result& value) mutable {
-    if (!value.ok()) {
-      const bool harmless =
-          absl::IsNotFound(value.status()) || absl::IsCancelled(value.status());
-      return settled(harmless ? absl::OkStatus() : value.status());
-    }
-    const absl::Status verdict = accept(*value);
-    any_good = any_good || verdict.ok();
-    if (!any_good) {
-      // So that a process that starts now agrees with those that were running.
-      for (const Value& old :
-           config.History(key).value_or(std::vector<Value>()))
-        any_good =
-            any_good || (old.version < value->version && accept(old).ok());
-    }
-    settled(
-        {verdict.code(), absl::StrCat("refused version ", value->version,
-                                      " of ", key, ": ", verdict.message())});
-  });
+  return config.Watch(
+      key,
+      [config, key, accept = std::move(accept), settled = std::move(settled),
+       examined = int64_t{0}](const Config::Result& value) mutable {
+        if (!value.ok()) {
+          const bool harmless = absl::IsNotFound(value.status()) ||
+                                absl::IsCancelled(value.status());
+          return settled(harmless ? absl::OkStatus() : value.status());
+        }
+        if (value->version <= examined) examined = 0;  // The key is a new one.
+        const absl::Status verdict = accept(*value);
+        absl::StatusOr<std::vector<Value>> history = std::vector<Value>();
+        // So that processes agree, whichever versions each happened to see.
+        if (!verdict.ok() && value->version > examined + 1)
+          history = config.History(key);
+        if (!history.ok()) return settled(history.status());
+        for (const Value& old : *history) {
+          if (old.version > examined && old.version < value->version &&
+              accept(old).ok())
+            break;
+        }
+        examined = value->version;
+        settled({verdict.code(),
+                 absl::StrCat("refused version ", value->version, " of ", key,
+                              ": ", verdict.message())});
+      });
 }
 
 }  // namespace paddock::config

@@ -92,6 +92,19 @@ TEST_F(ConfigTest, WriteWhoseReplyIsLostKnowsItsOutcomeEvenAfterARivalsWrite) {
   proxy_.Reconnect();
   EXPECT_EQ(Must(versions.Take()), 3);
   EXPECT_EQ(Must(config_.Get("a")).data, "theirs");
+
+  proxy_.Arm({.drop = Drop::kRequest,
+              .opcode = Opcode::kSetData,
+              .path_part = "/a",
+              .then_refuse = true});
+  Config(client).SetAsync("a", "same", 4, kPatience, versions.Sink());
+  ASSERT_TRUE(Eventually([&] {
+    return proxy_.faults_fired() == 3 &&
+           client.state() == zk::State::kSuspended;
+  }));
+  Must(config_.Set("a", "same", 4));
+  proxy_.Reconnect();
+  EXPECT_TRUE(Fails(versions.Take(), Code::kDeadlineExceeded, "who wrote it"));
 }
 
 TEST_F(ConfigTest, BadValueIsRefusedAndTheLastGoodOneStaysEvenForANewcomer) {
@@ -119,6 +132,12 @@ TEST_F(ConfigTest, BadValueIsRefusedAndTheLastGoodOneStaysEvenForANewcomer) {
   Must(config_.Set("limit", "9"));
   EXPECT_EQ(changes.Take(), 9);
   EXPECT_EQ(refusals.size(), 0U);
+
+  proxy_.Refuse();
+  for (const char* missed : {"10", "11", "bad"})
+    Must(config_.Set("limit", missed));
+  proxy_.Reconnect();
+  EXPECT_EQ(changes.Take(), 11);
 }
 
 TEST(ReadFiles, TakesAFileOrAFoldersVisibleFilesAsTheyAre) {

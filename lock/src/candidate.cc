@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "lock/src/take.h"
 #include "paddock/lock/election.h"
 #include "paddock/zk/await_stop.h"
@@ -36,6 +37,7 @@ void Candidate::Stand(const std::stop_token& withdrawn) {
 
 absl::Status Candidate::Lead(Lease lease, const std::stop_token& withdrawn) {
   std::stop_source over;
+  const absl::Cleanup end = [&over] { over.request_stop(); };
   const Term term{lease.token(), over.get_token()};
   const std::stop_callback on_withdrawal(withdrawn,
                                          [&over] { over.request_stop(); });

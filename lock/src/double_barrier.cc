@@ -105,6 +105,9 @@ zk::Flow<absl::Status> Disperse(zk::Steps steps, std::string path,
   if (!before.ok()) co_return before.status();
   const int64_t own = *SequenceOf(place.node());
   const Roll roll(*before);
+  if (!roll.members.contains(own))
+    co_return absl::AbortedError("this member's node in " + path +
+                                 " was deleted");
   const std::optional<int64_t> round = roll.RoundOf(own);
   place.Release();
   for (const auto& member : roll.members) {

@@ -21,6 +21,7 @@ zk::Flow<absl::StatusOr<Value>> ReadLeader(zk::Steps steps, std::string path,
       const absl::StatusOr<zk::Stat> directory =
           co_await steps.Exists(path, watcher);
       if (absl::IsNotFound(directory.status())) co_return Value();
+      if (!directory.ok()) co_return directory.status();
       continue;
     }
     if (!children.ok()) co_return children.status();

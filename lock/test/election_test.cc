@@ -51,7 +51,9 @@ TEST_F(ElectionTest,
       bystander_, "/e",
       CandidateOptions{
           .catch_up =
-              [&](const Term& /*term*/) {
+              [&, earlier = std::stop_token()](const Term& term) mutable {
+                EXPECT_EQ(std::exchange(earlier, term.over).stop_requested(),
+                          tries > 0);
                 story.Add("catch up");
                 return ++tries == 1 ? absl::UnavailableError("not yet")
                                     : absl::OkStatus();

@@ -9,6 +9,7 @@ namespace paddock::queue {
 namespace {
 
 constexpr size_t kSequenceDigits = 10;
+constexpr absl::Duration kPauseAfterRefusal = absl::Seconds(1);
 
 }  // namespace
 
@@ -111,9 +112,17 @@ void Backlog::GiveBack(const Pick& pick) {
   steps.session()->WhenConnected(IfAlive([this, pick, offer] {
     steps.session()->Get(
         ClaimPath(PathOf(pick)), lanes_[pick.priority].out[pick.name],
-        IfAlive([this, offer](const absl::StatusOr<zk::Node>& claim) {
+        IfAlive([this, pick, offer](const absl::StatusOr<zk::Node>& claim) {
           --checks_;
-          claim.ok() ? WakeAll() : offer();
+          if (absl::IsNotFound(claim.status()) ||
+              absl::IsUnavailable(claim.status()))
+            return offer();
+          if (!claim.ok())
+            steps.session()->loop().PostAfter(
+                kPauseAfterRefusal, IfAlive([this, pick, offer] {
+                  if (lanes_[pick.priority].out.contains(pick.name)) offer();
+                }));
+          WakeAll();
         }));
   }));
 }

@@ -64,8 +64,13 @@ zk::Flow<absl::StatusOr<zk::Node>> Claim::Stake() {
     if (!trusted) Lose();
   });
   session()->OnTrustChange(on_trust_);
-  const std::lock_guard lock(mutex_);
-  held_ = true;
+  {
+    const std::lock_guard lock(mutex_);
+    held_ = true;
+  }
+  // The answers may be old news, and trust that has lapsed signals nothing
+  // more.
+  if (!session()->trusted()) Lose();
   co_return item;
 }
 

@@ -101,7 +101,7 @@ absl::StatusOr<std::string> LocalPostgres::RunToEnd(
     const std::vector<std::string>& command) const {
   const auto process = Spawn(command);
   if (!process.ok()) return process.status();
-  const std::string output = (*process)->ReadToEnd(kPatience);
+  std::string output = (*process)->ReadToEnd(kPatience);
   if ((*process)->Wait(kPatience) == 0) return output;
   return absl::UnavailableError(
       absl::StrCat(command.front(), " failed: ", (*process)->Errors()));

@@ -57,7 +57,6 @@ absl::StatusOr<int> Supervise(ProcessGroup& group, const lock::Lease& lease,
     if (status) return *status;
   }
   // Nobody else can have the lock for a third of the timeout yet.
-  group.ShowLife();
   group.Signal(SIGTERM);
   group.Wait(session_timeout / 6);
   return absl::AbortedError(
@@ -77,10 +76,12 @@ absl::StatusOr<int> RunLocked(const LockedCommand& job) {
   std::unique_lock lock(relay->mutex);
   if (relay->stopped_by != 0) return 128 + relay->stopped_by;
   if (!lease.ok()) return lease.status();
-  // It ends before the lease does.
+  if (!lease->held())
+    return absl::AbortedError("lost the lock before the command could start");
+  // It ends before the lease does, even if we freeze just as trust runs out.
   const auto group = ProcessGroup::Start(
       job.command, absl::StrCat("PADDOCK_FENCING_TOKEN=", lease->token().czxid),
-      timeout / 2);
+      timeout / 4);
   if (!group.ok()) return group.status();
   relay->group = group->get();
   lock.unlock();

@@ -1,5 +1,6 @@
 #include "tools/locked/process_group.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -46,10 +47,10 @@ sigset_t SetOf(std::initializer_list<int> numbers) {
 
 }  // namespace
 
-// SIGTTOU would stop us when we take the terminal back.
+// The terminal must not stop us while the command has it.
 void ProcessGroup::BlockItsSignals() {
   std::signal(SIGCHLD, SIG_DFL);
-  const sigset_t signals = SetOf({SIGCHLD, SIGTTOU});
+  const sigset_t signals = SetOf({SIGCHLD, SIGTTIN, SIGTTOU});
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
@@ -77,8 +78,10 @@ absl::StatusOr<std::unique_ptr<ProcessGroup>> ProcessGroup::Start(
   if (group->watchdog_ < 0)
     return absl::ErrnoToStatus(errno, "cannot start a process");
   setpgid(group->watchdog_, group->watchdog_);
-  group->has_terminal_ = tcgetpgrp(STDIN_FILENO) == getpgrp();
-  if (group->has_terminal_) tcsetpgrp(STDIN_FILENO, group->watchdog_);
+  group->terminal_ = open("/dev/tty", O_RDWR | O_CLOEXEC);
+  // In a pipeline another program may want it, so it waits to be asked for.
+  if (isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1)
+    group->LendTerminal();
 
   group->command_ = fork();
   if (group->command_ == 0) {
@@ -97,13 +100,22 @@ ProcessGroup::~ProcessGroup() {
     kill(command_, SIGKILL);  // In case it has left the group.
     waitpid(command_, nullptr, 0);
   }
-  if (has_terminal_) tcsetpgrp(STDIN_FILENO, getpgrp());
+  if (tcgetpgrp(terminal_) == watchdog_) tcsetpgrp(terminal_, getpgrp());
+  close(terminal_);
   if (watchdog_ > 0) waitpid(watchdog_, nullptr, 0);
   close(lifeline_);
 }
 
 // The watchdog is reaped last, so its number is nobody else's.
-void ProcessGroup::Signal(int number) const { kill(-watchdog_, number); }
+void ProcessGroup::Signal(int number) const {
+  kill(-watchdog_, number);
+  kill(-watchdog_, SIGCONT);  // A stopped process would not act on it.
+}
+
+bool ProcessGroup::LendTerminal() const {
+  return tcgetpgrp(terminal_) == getpgrp() &&
+         tcsetpgrp(terminal_, watchdog_) == 0;
+}
 
 void ProcessGroup::ShowLife() const {
   send(lifeline_, ".", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -123,7 +135,10 @@ std::optional<int> ProcessGroup::Wait(absl::Duration timeout) {
       if (WIFEXITED(state)) status_ = WEXITSTATUS(state);
       if (WIFSIGNALED(state)) status_ = 128 + WTERMSIG(state);
       // Ctrl-Z would leave the lock held, and the terminal with nobody.
-      if (WIFSTOPPED(state) && WSTOPSIG(state) == SIGTSTP) Signal(SIGCONT);
+      const int stop = WIFSTOPPED(state) ? WSTOPSIG(state) : 0;
+      if (stop == SIGTSTP ||
+          ((stop == SIGTTIN || stop == SIGTTOU) && LendTerminal()))
+        Signal(SIGCONT);
       continue;
     }
     if (zk::Now() >= deadline) break;

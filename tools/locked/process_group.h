@@ -40,11 +40,13 @@ class ProcessGroup {
  private:
   ProcessGroup() = default;
 
+  bool LendTerminal() const;  // False unless we have it.
+
   int lifeline_ = -1;
   pid_t watchdog_ = -1;
   pid_t command_ = -1;
   std::optional<int> status_;
-  bool has_terminal_ = false;
+  int terminal_ = -1;
 };
 
 }  // namespace paddock::tools

@@ -86,7 +86,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection(Socket socket, Shared& shared)
       : socket_(std::move(socket)), shared_(shared) {
     shared_.connections.insert(this);
-    socket_.set_option(asio::ip::tcp::no_delay(true), ignored_);
+    ignored_ = socket_.set_option(asio::ip::tcp::no_delay(true), ignored_);
   }
   ~Connection() { shared_.connections.erase(this); }
   Connection(const Connection&) = delete;
@@ -111,13 +111,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Sweep(zk::Instant now) {
     if (phase_ == Phase::kIdle && parser_->got_some())
       Enter(Phase::kReading, kTransferTimeout);
-    if (now < deadline_ && !(phase_ == Phase::kIdle && shared_.stopping))
-      return;
+    const bool unwanted = phase_ == Phase::kIdle && shared_.stopping;
+    if (now < deadline_ && !unwanted) return;
     if (phase_ == Phase::kReading) {
       Enter(Phase::kTimedOut, kLingerTimeout);
-      socket_.shutdown(Socket::shutdown_receive, ignored_);
+      ignored_ = socket_.shutdown(Socket::shutdown_receive, ignored_);
     } else {
-      socket_.close(ignored_);
+      ignored_ = socket_.close(ignored_);
     }
   }
 
@@ -225,7 +225,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (keep_alive_) return ReadRequest(kIdleTimeout);
     if (parser_ && parser_->is_done() && buffer_.size() == 0) return;
     // Closing on unread input resets the connection, and the answer with it.
-    socket_.shutdown(Socket::shutdown_send, ignored_);
+    ignored_ = socket_.shutdown(Socket::shutdown_send, ignored_);
     deadline_ = zk::After(kLingerTimeout);
     Discard(error);
   }

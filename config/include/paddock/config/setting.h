@@ -23,9 +23,9 @@ absl::string_view Trimmed(absl::string_view text);
 
 Definition<int64_t> WholeNumber(std::string key, int64_t least, int64_t most);
 
-// Offers each value of `key` to `accept`. If the first is refused, it offers
-// the history, newest first, until one is accepted. `settled` follows each
-// round.
+// Offers each value of `key` to `accept`. After a refusal it offers the
+// versions that it missed, newest first, until one is accepted. `settled` ends
+// each round.
 zk::Subscription FollowGoodValues(
     const Config& config, const std::string& key,
     std::function<absl::Status(const Value&)> accept,

@@ -14,7 +14,9 @@
 namespace paddock::lock {
 
 // Something to acquire: a side of a ReadWriteLock, a Semaphore or a MultiLock.
-// Its calls and errors are those of Mutex, except that waiters outlive it.
+// Its calls and errors are those of Mutex, except that waiters outlive it, and
+// that nothing stops a callback from blocking behind its own client's
+// AcquireAsync, which would deadlock.
 // Thread-safe, and cheap to copy.
 class Lock {
  public:
