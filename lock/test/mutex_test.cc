@@ -70,6 +70,10 @@ TEST_F(MutexTest, SessionsAreServedInOrderOfArrivalAndAReleaseWakesOne) {
     const FencingToken before = lease.token();
     lease.Release();
     lease = Must(queue[turn].results.Take());
+    // A holder reads its own node a moment after the grant: the turn's ninth
+    // read.
+    ASSERT_TRUE(Eventually(
+        [&] { return proxy_.requests(Opcode::kGetData) == 9 * (turn + 1); }));
     EXPECT_GT(lease.token(), before);
     queue[turn].ExpectEvents(
         {QueueEvent::Kind::kWoken, QueueEvent::Kind::kHolds});
